@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.21)
+# ITK's package configuration needs C.
+project(voxcl VERSION 0.1.0 LANGUAGES C CXX)
+
+option(VOXCL_WITH_ITK "Build voxcl::itk and the command line" ON)
+option(VOXCL_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(VOXCL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# Hidden by default, so that a missing export fails on Linux as it would in a Windows DLL.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+if(NOT MSVC)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
+                      $<$<BOOL:${VOXCL_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+
+include(GenerateExportHeader)
+find_package(fmt REQUIRED)
+find_package(Boost 1.72 CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+find_package(OpenCL REQUIRED)
+
+add_subdirectory(src)
+
+if(VOXCL_BUILD_TESTS)
+  add_subdirectory(bench)
+  if(VOXCL_WITH_ITK)
+    enable_testing()
+    add_subdirectory(test)
+    add_subdirectory(examples)
+  endif()
+endif()

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <voxcl/export.h>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+
+namespace voxcl {
+
+using Size3 = std::array<std::size_t, 3>;
+using Vector3 = std::array<double, 3>;
+
+enum class PixelType { kUInt8, kInt16, kUInt16, kFloat32 };
+
+VOXCL_EXPORT std::size_t SizeOf(PixelType type);
+
+/// "uint8", "int16", "uint16" or "float32".
+VOXCL_EXPORT const char* Name(PixelType type);
+
+/// Where an image's voxels are, with ITK's meaning: voxel i lies at
+/// origin + direction * (spacing * i). A 2D grid has size[2] == 1.
+struct VOXCL_EXPORT Grid {
+  Size3 size{1, 1, 1};
+  Vector3 spacing{1, 1, 1};
+  Vector3 origin{0, 0, 0};
+  std::array<double, 9> direction{1, 0, 0, 0, 1, 0, 0, 0, 1};  ///< Row by row.
+  std::size_t dimension = 3;
+
+  /// An axis-aligned 3D grid whose centre is at (0, 0, 0).
+  static Grid Centred(const Size3& size, const Vector3& spacing);
+
+  [[nodiscard]] std::size_t VoxelCount() const { return size[0] * size[1] * size[2]; }
+  [[nodiscard]] Vector3 PointAt(const Vector3& index) const;
+};
+
+/// A grid, and how its pixels lie in memory: components first, then x, y and z.
+struct VOXCL_EXPORT ImageFormat {
+  Grid grid;
+  PixelType type = PixelType::kFloat32;
+  std::size_t components = 1;
+  std::size_t row_pitch = 0;    ///< Bytes from one row to the next; 0 for no padding.
+  std::size_t slice_pitch = 0;  ///< Bytes from one slice to the next; 0 for no padding.
+
+  [[nodiscard]] std::size_t RowBytes() const { return grid.size[0] * components * SizeOf(type); }
+  [[nodiscard]] std::size_t RowPitch() const { return row_pitch != 0 ? row_pitch : RowBytes(); }
+  [[nodiscard]] std::size_t SlicePitch() const {
+    return slice_pitch != 0 ? slice_pitch : RowPitch() * grid.size[1];
+  }
+  /// Bytes from the start of the first pixel to the end of the last.
+  [[nodiscard]] std::size_t Bytes() const;
+  [[nodiscard]] bool IsPacked() const;
+  [[nodiscard]] ImageFormat Packed() const { return {grid, type, components}; }
+
+  /// Throws InvalidArgument unless sizes, pitches and geometry are usable.
+  void Validate() const;
+};
+
+/// The caller's pixels in host memory, to be read.
+struct ImageView {
+  ImageFormat format;
+  const void* data = nullptr;
+};
+
+/// The caller's pixels in host memory, to be written.
+struct MutableImageView {
+  ImageFormat format;
+  void* data = nullptr;
+};
+
+/// An image that owns its host memory. The pixels start uninitialised.
+class VOXCL_EXPORT Image {
+ public:
+  explicit Image(const ImageFormat& format);
+
+  [[nodiscard]] const ImageFormat& Format() const { return format_; }
+  [[nodiscard]] const Grid& GetGrid() const { return format_.grid; }
+
+  template <class Pixel = void>
+  [[nodiscard]] Pixel* Data() {
+    return static_cast<Pixel*>(data_.get());
+  }
+  template <class Pixel = void>
+  [[nodiscard]] const Pixel* Data() const {
+    return static_cast<const Pixel*>(data_.get());
+  }
+
+  // NOLINTNEXTLINE(google-explicit-constructor): an image is usable wherever a view is.
+  operator ImageView() const { return {format_, data_.get()}; }
+  [[nodiscard]] MutableImageView MutableView() { return {format_, data_.get()}; }
+
+ private:
+  ImageFormat format_;
+  std::unique_ptr<void, void (*)(void*)> data_;
+};
+
+}  // namespace voxcl

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <voxcl/demons.h>
+#include <voxcl/device.h>
+#include <voxcl/device_image.h>
+#include <voxcl/error.h>
+#include <voxcl/fdk.h>
+#include <voxcl/image.h>
+#include <voxcl/phantom.h>
+#include <voxcl/rotation.h>
+#include <voxcl/scan_geometry.h>
+#include <voxcl/warp.h>

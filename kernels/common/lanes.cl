@@ -1,0 +1,82 @@
+// Arithmetic is written once for both kinds of device. On a GPU a work-item handles one voxel at a
+// time (LANES is 1). On a CPU it handles 16 neighbours as one vector (LANES is 16).
+
+#ifndef LANES
+#define LANES 1
+#define VENDOR_EXTENSIONS 0
+#endif
+
+#define JOIN_NOW(a, b) a##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+
+// Helpers take and return vectors and structs, which only inlining keeps in registers. Their
+// pointers are never restrict: Oclgrind cannot run what inlining makes of that.
+#define INLINE static inline __attribute__((always_inline))
+
+#if LANES == 1
+#define VECTOR(type) type
+#define LANE_NUMBERS 0
+#define LOAD(from) (*(from))
+#define STORE(value, to) (*(to) = (value))
+#define GATHER(type, from, at) ((from)[at])
+#define ANY(mask) (mask)
+#else
+#define VECTOR(type) JOIN(type, LANES)
+#define LANE_NUMBERS ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define LOAD(from) vload16(0, from)
+#define STORE(value, to) vstore16(value, 0, to)
+#define GATHER_4(from, at) (from)[(at).s0], (from)[(at).s1], (from)[(at).s2], (from)[(at).s3]
+#define GATHER(type, from, at)                                                                  \
+  ((VECTOR(type))(GATHER_4(from, at.lo.lo), GATHER_4(from, at.lo.hi), GATHER_4(from, at.hi.lo), \
+                  GATHER_4(from, at.hi.hi)))
+#define ANY(mask) any(mask)
+#endif
+
+#if VENDOR_EXTENSIONS && LANES == 16 && defined(__AVX512F__)
+#define HAVE_AVX512 1
+#else
+#define HAVE_AVX512 0
+#endif
+
+// PoCL's floor and rint take a dozen instructions where the processor needs one.
+#if VENDOR_EXTENSIONS && defined(__SSE4_1__) && __clang_major__ >= 14
+#define FLOOR(value) __builtin_elementwise_floor(value)
+#define RINT(value) __builtin_elementwise_roundeven(value)
+#else
+#define FLOOR(value) floor(value)
+#define RINT(value) rint(value)
+#endif
+
+#define CONVERT(type, value) JOIN(convert_, VECTOR(type))(value)
+#define REINTERPRET(type, value) JOIN(as_, VECTOR(type))(value)
+
+// Stores the first `count` lanes, or all if there are fewer, so that a row's end is not overrun.
+#define STORE_UP_TO(type, value, to, count)                                \
+  do {                                                                     \
+    if (LANES == 1 || (count) >= LANES) {                                  \
+      STORE(value, to);                                                    \
+    } else {                                                               \
+      type lanes[LANES];                                                   \
+      STORE(value, lanes);                                                 \
+      for (int lane = 0; lane < (count); ++lane) (to)[lane] = lanes[lane]; \
+    }                                                                      \
+  } while (0)
+
+typedef VECTOR(float) floatN;
+typedef VECTOR(int) intN;
+typedef VECTOR(long) longN;
+
+// Oclgrind misreads clamp() of an integer vector between scalars.
+INLINE intN ClampIndex(intN index, int last) { return clamp(index, (intN)0, (intN)last); }
+
+// Exact at both ends, and finite for finite input: b - a is never formed, since it can overflow.
+INLINE floatN Lerp(floatN a, floatN b, floatN t) { return fma(t, b, fma(-t, a, a)); }
+
+// One row of an affine map, applied to a point.
+INLINE floatN Apply(float4 row, floatN x, floatN y, floatN z) {
+  return row.x * x + (row.y * y + (row.z * z + row.w));
+}
+
+typedef struct {
+  float4 rows[3];
+} Matrix;

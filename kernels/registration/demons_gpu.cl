@@ -1,0 +1,127 @@
+// One demons iteration in one pass over memory, for GPUs.
+//
+// A group owns a tile of GROUP_X x TILE_Y voxels and marches it through SLICES slices. Each slice
+// is staged in local memory with its halo and smoothed there along x, then y. A work-item keeps
+// the last TAPS results for its ROWS voxels in registers, which is all that smoothing along z
+// needs.
+
+#define TILE_Y (GROUP_Y * ROWS)
+#define HALO_X (GROUP_X + 2 * RADIUS)
+#define HALO_Y (TILE_Y + 2 * RADIUS)
+#define GROUP_SIZE (GROUP_X * GROUP_Y)
+#define CELLS_PER_ITEM ((HALO_X * HALO_Y + GROUP_SIZE - 1) / GROUP_SIZE)
+#define RADIUS_Z (DIMENSION == 3 ? RADIUS : 0)
+
+// Where in a slice this work-item's share of the staged tile lies. The edge voxel repeats.
+INLINE void FindCells(Layout layout, OFFSET cells[CELLS_PER_ITEM]) {
+  const int item = get_local_id(1) * GROUP_X + get_local_id(0);
+#pragma unroll
+  for (int share = 0; share < CELLS_PER_ITEM; ++share) {
+    const int cell = min(item + share * GROUP_SIZE, HALO_X * HALO_Y - 1);
+    const int x = (int)get_group_id(0) * GROUP_X - RADIUS + cell % HALO_X;
+    const int y = (int)get_group_id(1) * TILE_Y - RADIUS + cell / HALO_X;
+    cells[share] =
+        clamp(y, 0, layout.size.y - 1) * (OFFSET)layout.row_pitch + clamp(x, 0, layout.size.x - 1);
+  }
+}
+
+INLINE void FetchSlice(global const float* field, Problem problem, int z,
+                       const OFFSET cells[CELLS_PER_ITEM],
+                       float fetched[DIMENSION][CELLS_PER_ITEM]) {
+  field += MARGIN + clamp(z, 0, problem.layout.size.z - 1) * problem.layout.slice_pitch;
+#pragma unroll
+  for (int axis = 0; axis < DIMENSION; ++axis) {
+#pragma unroll
+    for (int share = 0; share < CELLS_PER_ITEM; ++share) {
+      fetched[axis][share] = (field + axis * problem.component_pitch)[cells[share]];
+    }
+  }
+}
+
+INLINE void StageSlice(float fetched[DIMENSION][CELLS_PER_ITEM],
+                       local float staged[DIMENSION][CELLS_PER_ITEM * GROUP_SIZE]) {
+  const int item = get_local_id(1) * GROUP_X + get_local_id(0);
+#pragma unroll
+  for (int axis = 0; axis < DIMENSION; ++axis) {
+#pragma unroll
+    for (int share = 0; share < CELLS_PER_ITEM; ++share) {
+      staged[axis][item + share * GROUP_SIZE] = fetched[axis][share];
+    }
+  }
+}
+
+INLINE float SmoothLocal(local const float* first, int pitch, float8 gaussian) {
+  float values[TAPS];
+#pragma unroll
+  for (int tap = 0; tap < TAPS; ++tap) values[tap] = first[tap * pitch];
+  return Smooth(values, gaussian);
+}
+
+INLINE void SmoothAlongX(local float staged[DIMENSION][CELLS_PER_ITEM * GROUP_SIZE],
+                         local float along_x[DIMENSION][HALO_Y * GROUP_X], float8 gaussian) {
+  const int x = get_local_id(0);
+#pragma unroll
+  for (int first = 0; first < HALO_Y; first += GROUP_Y) {
+    const int y = first + get_local_id(1);
+    if (y >= HALO_Y) break;
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; ++axis) {
+      along_x[axis][y * GROUP_X + x] = SmoothLocal(&staged[axis][y * HALO_X + x], 1, gaussian);
+    }
+  }
+}
+
+// Appends the slice, smoothed along y, to each voxel's history, and drops the oldest.
+INLINE void SmoothAlongY(local float along_x[DIMENSION][HALO_Y * GROUP_X],
+                         float history[ROWS][DIMENSION][TAPS], float8 gaussian) {
+#pragma unroll
+  for (int row = 0; row < ROWS; ++row) {
+    const int first = (get_local_id(1) * ROWS + row) * GROUP_X + get_local_id(0);
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; ++axis) {
+#pragma unroll
+      for (int tap = 1; tap < TAPS; ++tap) history[row][axis][tap - 1] = history[row][axis][tap];
+      history[row][axis][TAPS - 1] = SmoothLocal(&along_x[axis][first], GROUP_X, gaussian);
+    }
+  }
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void DemonsIteration(
+    global const float* restrict fixed, global const float* restrict moving,
+    global const float* restrict before, global float* restrict after, Problem problem) {
+  local float staged[DIMENSION][CELLS_PER_ITEM * GROUP_SIZE];
+  local float along_x[DIMENSION][HALO_Y * GROUP_X];
+  const int4 size = problem.layout.size;
+  const int x = get_global_id(0), first_y = get_global_id(1) * ROWS;
+  const int first_z = get_global_id(2) * SLICES, end_z = min(first_z + SLICES, size.z);
+
+  OFFSET cells[CELLS_PER_ITEM];
+  float fetched[DIMENSION][CELLS_PER_ITEM];
+  float history[ROWS][DIMENSION][TAPS] = {{{0}}};
+  FindCells(problem.layout, cells);
+  FetchSlice(before, problem, first_z - RADIUS_Z, cells, fetched);
+
+  // Slice z is finished once slice z + RADIUS_Z has been staged.
+  for (int z = first_z - 2 * RADIUS_Z; z < end_z; ++z) {
+    StageSlice(fetched, staged);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    // The next slice is in flight while this one is worked on.
+    if (z + 1 < end_z) FetchSlice(before, problem, z + 1 + RADIUS_Z, cells, fetched);
+    SmoothAlongX(staged, along_x, problem.gaussian);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    SmoothAlongY(along_x, history, problem.gaussian);
+
+#pragma unroll
+    for (int row = 0; row < ROWS; ++row) {
+      float u[DIMENSION];
+#pragma unroll
+      for (int axis = 0; axis < DIMENSION; ++axis) {
+        u[axis] = DIMENSION == 3 ? Smooth(history[row][axis], problem.gaussian)
+                                 : history[row][axis][TAPS - 1];
+      }
+      if (z >= first_z && x < size.x && first_y + row < size.y) {
+        StoreUpdated(fixed, moving, after, problem, x, first_y + row, z, u);
+      }
+    }
+  }
+}

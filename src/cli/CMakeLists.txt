@@ -1,0 +1,9 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+add_executable(voxcl_cli
+  common.cpp contact_sheet.cpp demo.cpp demons.cpp devices.cpp fdk.cpp main.cpp rotate.cpp
+  simulate.cpp)
+set_target_properties(voxcl_cli PROPERTIES OUTPUT_NAME voxcl)
+target_compile_definitions(voxcl_cli PRIVATE VOXCL_VERSION="${PROJECT_VERSION}")
+target_include_directories(voxcl_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(voxcl_cli PRIVATE voxcl::itk Boost::headers CLI11::CLI11 fmt::fmt)

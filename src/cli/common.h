@@ -1,0 +1,31 @@
+#pragma once
+
+#include <voxcl/progress.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+namespace voxcl::cli {
+
+/// Draws a bar on standard error, once the work has lasted long enough to need one.
+Progress ProgressBar(std::string title);
+
+/// Tells the user something on standard error.
+void Note(const std::string& message);
+
+/// Throws InvalidArgument if two options name one file.
+void RequireDifferentFiles(const std::string& first, const std::string& second,
+                           const char* options);
+
+/// RTK's rule for a list that is too short: the missing values repeat the first.
+template <std::size_t kCount, class Value>
+std::array<Value, kCount> Filled(const std::vector<Value>& given) {
+  std::array<Value, kCount> values{};
+  values.fill(given.at(0));
+  std::copy_n(given.begin(), std::min(kCount, given.size()), values.begin());
+  return values;
+}
+
+}  // namespace voxcl::cli

@@ -1,0 +1,55 @@
+#include <voxcl/itk/image_file.h>
+#include <voxcl/phantom.h>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "core/require.h"
+#include "core/staged_file.h"
+
+namespace voxcl::cli {
+namespace {
+
+Phantom ParsePhantom(const std::vector<std::vector<double>>& ellipsoids) {
+  Phantom phantom;
+  for (const std::vector<double>& values : ellipsoids) {
+    Require(values.size() == 7 || values.size() == 8,
+            "--ellipsoid takes DENSITY,CX,CY,CZ,AX,AY,AZ and an optional angle, but got {} values",
+            values.size());
+    phantom.push_back({values[0],
+                       {values[1], values[2], values[3]},
+                       {values[4], values[5], values[6]},
+                       values.size() == 8 ? values[7] : 0});
+  }
+  return phantom;
+}
+
+std::string GeometryBeside(std::filesystem::path image) {
+  if (image.extension() == ".gz") image.replace_extension();
+  return image.replace_extension(".xml").string();
+}
+
+}  // namespace
+
+void SimulateCommand::Run() const {
+  const bool new_geometry = geometry_input.empty();
+  const ScanGeometry scan = new_geometry ? CircularScan(view, views) : ReadGeometry(geometry_input);
+  const Phantom phantom = ellipsoids.empty() ? SheppLogan(radius) : ParsePhantom(ellipsoids);
+  const auto pixels = Filled<2>(size);
+  const auto pitch = Filled<2>(spacing);
+  Grid detector = Grid::Centred({pixels[0], pixels[1], scan.size()}, {pitch[0], pitch[1], 1});
+  detector.origin[2] = 0;
+  const std::string scan_file = geometry_output.empty() ? GeometryBeside(output) : geometry_output;
+  itk::CheckWritable(output, {detector});
+  if (new_geometry) {
+    RequireDifferentFiles(output, scan_file, "-o and --write-geometry");
+    const StagedFile writable(scan_file);
+  }
+
+  itk::WriteImage(Project(phantom, scan, detector, ProgressBar("Projecting")), output);
+  fmt::print("wrote {} views to {}\n", scan.size(), output);
+  if (!new_geometry) return;
+  WriteGeometry(scan, scan_file);
+  fmt::print("wrote their geometry to {}\n", scan_file);
+}
+
+}  // namespace voxcl::cli

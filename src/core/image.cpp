@@ -1,0 +1,118 @@
+#include <voxcl/image.h>
+
+#include <limits>
+#include <new>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#include "core/affine.h"
+#include "core/arithmetic.h"
+#include "core/pixel_traits.h"
+#include "core/require.h"
+
+namespace voxcl {
+namespace {
+
+// Kernels hold a coordinate in an int, with room for a tile beyond the edge.
+constexpr std::size_t kMaxAxisLength = std::size_t{1} << 30U;
+constexpr double kMaxBytes = 0x1p60;
+constexpr double kMinDirectionDeterminant = 1e-6;
+
+// Page alignment lets drivers use the memory in place.
+constexpr std::align_val_t kPageAlignment{4096};
+
+template <class Pixel>
+constexpr PixelTraits Describe(const char* name, const char* kernel_name) {
+  using Limits = std::numeric_limits<Pixel>;
+  return {name, kernel_name, sizeof(Pixel), Limits::is_integer, Limits::lowest(), Limits::max()};
+}
+
+void ValidateGrid(const Grid& grid) {
+  Require(grid.dimension == 3 || (grid.dimension == 2 && grid.size[2] == 1),
+          "an image is 3D, or 2D with one slice; this one is {}D with size {}", grid.dimension,
+          grid.size);
+  for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
+    Require(grid.size[axis] >= 1 && grid.size[axis] <= kMaxAxisLength,
+            "image size {} must be from 1 to {} on each axis", grid.size, kMaxAxisLength);
+    Require(std::isfinite(grid.spacing[axis]) && grid.spacing[axis] > 0,
+            "image spacing {} must be positive and finite", grid.spacing);
+  }
+  Require(AllFinite(grid.origin), "image origin {} must be finite", grid.origin);
+  const double determinant = IndexToPoint(grid).linear().colwise().normalized().determinant();
+  Require(std::abs(determinant) > kMinDirectionDeterminant,
+          "image direction {} must be finite and invertible", grid.direction);
+}
+
+void ValidatePitch(const char* name, std::size_t pitch, std::size_t least, PixelType type) {
+  Require(pitch >= least, "the {} pitch of {} bytes is less than the {} bytes in a {}", name, pitch,
+          least, name);
+  Require(pitch % SizeOf(type) == 0, "the {} pitch of {} bytes is no whole number of {} values",
+          name, pitch, Name(type));
+}
+
+void* AllocatePixels(const ImageFormat& format) {
+  format.Validate();
+  void* pixels = ::operator new(format.Bytes(), kPageAlignment);
+#ifdef __linux__
+  // Faulting in small pages takes longer than the transfer that fills them. This is only a hint.
+  madvise(pixels, format.Bytes(), MADV_HUGEPAGE);
+#endif
+  return pixels;
+}
+
+void FreePixels(void* pixels) { ::operator delete(pixels, kPageAlignment); }
+
+}  // namespace
+
+const PixelTraits& TraitsOf(PixelType type) {
+  static constexpr std::array kTraits{
+      Describe<std::uint8_t>("uint8", "uchar"), Describe<std::int16_t>("int16", "short"),
+      Describe<std::uint16_t>("uint16", "ushort"), Describe<float>("float32", "float")};
+  return kTraits.at(static_cast<std::size_t>(type));
+}
+
+std::size_t SizeOf(PixelType type) { return TraitsOf(type).bytes; }
+
+const char* Name(PixelType type) { return TraitsOf(type).name; }
+
+Grid Grid::Centred(const Size3& size, const Vector3& spacing) {
+  Grid grid{size, spacing};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    grid.origin[axis] = spacing[axis] * (1 - static_cast<double>(size[axis])) / 2;
+  }
+  return grid;
+}
+
+Vector3 Grid::PointAt(const Vector3& index) const {
+  const Eigen::Vector3d point = IndexToPoint(*this) * ToEigen(index);
+  return {point.x(), point.y(), point.z()};
+}
+
+std::size_t ImageFormat::Bytes() const {
+  return (grid.size[2] - 1) * SlicePitch() + (grid.size[1] - 1) * RowPitch() + RowBytes();
+}
+
+bool ImageFormat::IsPacked() const {
+  return RowPitch() == RowBytes() && SlicePitch() == RowBytes() * grid.size[1];
+}
+
+void ImageFormat::Validate() const {
+  ValidateGrid(grid);
+  Require(components >= 1, "a pixel needs at least one component");
+  // In floating point, because the exact products could wrap around.
+  const auto real = [](std::size_t count) { return static_cast<double>(count); };
+  const double row =
+      std::max(real(row_pitch), real(grid.size[0] * SizeOf(type)) * real(components));
+  const double slice = std::max(real(slice_pitch), row * real(grid.size[1]));
+  Require(slice * real(grid.size[2]) < kMaxBytes, "an image of size {} is too large to address",
+          grid.size);
+  ValidatePitch("row", RowPitch(), RowBytes(), type);
+  ValidatePitch("slice", SlicePitch(), RowPitch() * grid.size[1], type);
+}
+
+Image::Image(const ImageFormat& format)
+    : format_(format), data_(AllocatePixels(format), FreePixels) {}
+
+}  // namespace voxcl

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <voxcl/device_image.h>
+
+#include <boost/compute/kernel.hpp>
+#include <string>
+#include <type_traits>
+
+#include "core/runtime.h"
+
+namespace voxcl {
+
+/// The macros that specialise a program. Image sizes are never among them, so that a new size
+/// needs no compilation.
+class BuildOptions {
+ public:
+  /// Starts with the macros of kernels/common/lanes.cl.
+  explicit BuildOptions(const Runtime& runtime) {
+    Define("LANES", runtime.GetTuning().lanes);
+    Define("VENDOR_EXTENSIONS", runtime.GetTuning().vendor_extensions);
+  }
+
+  template <class Value>
+  BuildOptions& Define(const char* name, const Value& value) {
+    if constexpr (std::is_same_v<Value, bool>) {
+      return Define(name, static_cast<int>(value));
+    } else {
+      text_ += fmt::format(" -D{}={}", name, value);
+      return *this;
+    }
+  }
+
+  [[nodiscard]] const std::string& Text() const { return text_; }
+
+ private:
+  // Warnings are off because some drivers print them to the application's terminal.
+  std::string text_ = "-cl-std=CL1.2 -w";
+};
+
+/// A kernel argument that reserves local memory.
+struct LocalMemory {
+  std::size_t bytes;
+};
+
+/// An image's size and pitches as kernels take them; mirrors kernels/common/layout.cl.
+struct KernelLayout {
+  cl_int4 size;
+  cl_long row_pitch;  ///< In values of the pixel type.
+  cl_long slice_pitch;
+};
+
+KernelLayout LayoutOf(const ImageFormat& format);
+
+/// A kernel and its work-group shape. It holds arguments, so threads do not share one.
+class Kernel {
+ public:
+  /// `group` is a wish: it is halved until the device and the compiled kernel allow it.
+  Kernel(Runtime& runtime, const char* source, const BuildOptions& options, std::string name,
+         const Size3& group);
+
+  /// The same for a kernel that is compiled for its shape, as GROUP_X, GROUP_Y and GROUP_Z.
+  static Kernel Tiled(Runtime& runtime, const char* source, const BuildOptions& options,
+                      const std::string& name, const Size3& group);
+
+  /// Another kernel of the same program.
+  [[nodiscard]] Kernel Sibling(std::string name, const Size3& group) const {
+    return {*runtime_, program_, std::move(name), group};
+  }
+
+  [[nodiscard]] const Size3& Group() const { return group_; }
+
+  /// Queues at least `items` work-items: whole groups, so kernels guard their tails.
+  template <class... Arguments>
+  void Launch(const Size3& items, const Arguments&... arguments) {
+    cl_uint index = 0;
+    (Bind(index++, arguments), ...);
+    Enqueue(items);
+  }
+
+ private:
+  Kernel(Runtime& runtime, compute::program program, std::string name, const Size3& group);
+
+  template <class Value>
+  void Bind(cl_uint index, const Value& value) {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    SetArgument(index, sizeof(Value), &value);
+  }
+  void Bind(cl_uint index, cl_mem memory) { SetArgument(index, sizeof(cl_mem), &memory); }
+  void Bind(cl_uint index, const Buffer& buffer) { Bind(index, buffer.Memory()); }
+  void Bind(cl_uint index, const DeviceImage& image) { Bind(index, image.Memory()); }
+  void Bind(cl_uint index, LocalMemory memory) { SetArgument(index, memory.bytes, nullptr); }
+
+  void SetArgument(cl_uint index, std::size_t bytes, const void* value);
+  void Enqueue(const Size3& items);
+
+  Runtime* runtime_;
+  compute::program program_;
+  std::string name_;
+  compute::kernel kernel_;
+  Size3 group_{};
+  bool local_memory_fits_ = true;
+};
+
+/// The group for a kernel that streams through rows, each work-item covering LANES values.
+inline Size3 RowGroup(const Tuning& tuning) { return {tuning.gpu_style ? 32U : 4U, 8, 1}; }
+
+/// Halves the longest side of `group` until it fits the device and has at most `limit` work-items.
+Size3 FitGroup(Size3 group, const DeviceInfo& device, std::size_t limit);
+
+}  // namespace voxcl

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <voxcl/export.h>
+
+#include <filesystem>
+#include <string_view>
+
+namespace voxcl {
+
+/// Lets a file be written beside its target, and replace the target only once it is whole.
+/// The file keeps its name in a private folder, so headers that name a data file stay right.
+class VOXCL_EXPORT StagedFile {
+ public:
+  /// Throws FileError if `target` cannot be written.
+  explicit StagedFile(const std::filesystem::path& target);
+  ~StagedFile();
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+
+  [[nodiscard]] std::filesystem::path Path() const { return folder_ / target_.filename(); }
+
+  /// Moves everything that was written into place, the named file last.
+  void Commit();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path folder_;
+};
+
+/// Replaces `path` with `contents`, or throws FileError and leaves it as it was.
+void WriteWholeFile(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace voxcl

@@ -1,0 +1,74 @@
+#include "core/tuning.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/require.h"
+
+namespace voxcl {
+namespace {
+
+constexpr std::size_t kCpuLanes = 16;
+
+struct Setting {
+  const char* name;
+  std::size_t Tuning::*value;
+  std::size_t gpu;
+  std::size_t cpu;
+  std::size_t least = 1;
+};
+
+constexpr std::array kSettings{
+    // Whether a device that shares host memory works on the caller's pixels in place.
+    Setting{"zero_copy", &Tuning::zero_copy, 1, 1, 0},
+    // The size of one pinned staging slot, and the most threads that fill it.
+    Setting{"staging_kib", &Tuning::staging_kib, 16384, 16384},
+    Setting{"copy_threads", &Tuning::copy_threads, 12, 12},
+    // Whether small images get the 64-bit offsets that large ones need.
+    Setting{"wide_index", &Tuning::wide_index, 0, 0, 0},
+    // Whether kernels may use one vendor's instructions where the device has them.
+    Setting{"vendor_extensions", &Tuning::vendor_extensions, 1, 1, 0},
+    // A resampling group, and the rows and slices that each of its work-items covers.
+    Setting{"resample_group_x", &Tuning::resample_group_x, 16, 1},
+    Setting{"resample_group_y", &Tuning::resample_group_y, 16, 1},
+    Setting{"resample_group_z", &Tuning::resample_group_z, 1, 1},
+    Setting{"resample_rows", &Tuning::resample_rows, 1, 16},
+    Setting{"resample_slices", &Tuning::resample_slices, 8, 16},
+    // The same for demons.
+    Setting{"demons_group_x", &Tuning::demons_group_x, 32, 1},
+    Setting{"demons_group_y", &Tuning::demons_group_y, 8, 1},
+    Setting{"demons_rows", &Tuning::demons_rows, 1, 64},
+    Setting{"demons_slices", &Tuning::demons_slices, 32, 1},
+    // The views backprojected in one pass over the volume, and the FFT's working set.
+    Setting{"fdk_batch_views", &Tuning::fdk_batch_views, 64, 64},
+    Setting{"fdk_filter_kib", &Tuning::fdk_filter_kib, 65536, 4096},
+    // A backprojection group, the voxel columns of a CPU work-item, and a column's usual length.
+    Setting{"fdk_group_x", &Tuning::fdk_group_x, 16, 1},
+    Setting{"fdk_group_z", &Tuning::fdk_group_z, 16, 1},
+    Setting{"fdk_columns", &Tuning::fdk_columns, 1, 16},
+    Setting{"fdk_run", &Tuning::fdk_run, 32, 128},
+};
+
+}  // namespace
+
+Tuning ChooseTuning(const DeviceInfo& device, const DeviceOptions& options) {
+  Tuning tuning;
+  tuning.gpu_style = options.style == KernelStyle::kAutomatic ? device.type != DeviceType::kCpu
+                                                              : options.style == KernelStyle::kGpu;
+  tuning.lanes = tuning.gpu_style ? 1 : kCpuLanes;
+  for (const Setting& setting : kSettings) {
+    tuning.*setting.value = tuning.gpu_style ? setting.gpu : setting.cpu;
+  }
+  for (const auto& [name, value] : options.tuning) {
+    const auto* setting =
+        std::find_if(kSettings.begin(), kSettings.end(),
+                     [&name = name](const Setting& known) { return name == known.name; });
+    Require(setting != kSettings.end(), "there is no tuning setting named \"{}\"", name);
+    Require(value >= setting->least, "the tuning setting {} must be at least {}", name,
+            setting->least);
+    tuning.*setting->value = value;
+  }
+  return tuning;
+}
+
+}  // namespace voxcl

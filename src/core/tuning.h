@@ -1,0 +1,38 @@
+#pragma once
+
+#include <voxcl/device.h>
+
+#include <cstddef>
+
+namespace voxcl {
+
+/// The tile shapes and batch sizes of one device. tuning.cpp has the values and their meaning.
+struct Tuning {
+  bool gpu_style = false;
+  std::size_t lanes = 1;  ///< Neighbouring voxels that a work-item handles as one vector.
+
+  std::size_t zero_copy = 0;
+  std::size_t staging_kib = 0;
+  std::size_t copy_threads = 0;
+  std::size_t wide_index = 0;
+  std::size_t vendor_extensions = 0;
+  std::size_t resample_group_x = 0;
+  std::size_t resample_group_y = 0;
+  std::size_t resample_group_z = 0;
+  std::size_t resample_rows = 0;
+  std::size_t resample_slices = 0;
+  std::size_t demons_group_x = 0;
+  std::size_t demons_group_y = 0;
+  std::size_t demons_rows = 0;
+  std::size_t demons_slices = 0;
+  std::size_t fdk_batch_views = 0;
+  std::size_t fdk_filter_kib = 0;
+  std::size_t fdk_group_x = 0;
+  std::size_t fdk_group_z = 0;
+  std::size_t fdk_columns = 0;
+  std::size_t fdk_run = 0;
+};
+
+Tuning ChooseTuning(const DeviceInfo& device, const DeviceOptions& options);
+
+}  // namespace voxcl

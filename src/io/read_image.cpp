@@ -1,0 +1,131 @@
+#include <voxcl/itk/image_file.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <fstream>
+#include <limits>
+#include <vector>
+
+#include "core/require.h"
+#include "io/image_io.h"
+#include "io/reader_guards.h"
+
+namespace voxcl::itk {
+namespace {
+
+using Component = ::itk::IOComponentEnum;
+
+PixelType TypeFor(Component stored) {
+  switch (stored) {
+    case Component::UCHAR:
+      return PixelType::kUInt8;
+    case Component::CHAR:
+    case Component::SHORT:
+      return PixelType::kInt16;
+    case Component::USHORT:
+      return PixelType::kUInt16;
+    default:
+      return PixelType::kFloat32;
+  }
+}
+
+::itk::ImageIOBase::Pointer Open(const std::filesystem::path& path) {
+  std::error_code error;
+  Require(!std::filesystem::is_directory(path, error), "it is a folder");
+  if (!std::ifstream(path)) throw InvalidArgument(std::generic_category().message(errno));
+  ::itk::ImageIOBase::Pointer io = FindImageIO(path, ::itk::IOFileModeEnum::ReadMode);
+  Require(io.IsNotNull(), "it is damaged, or not in an image format that voxcl reads");
+  io->ReadImageInformation();
+  return io;
+}
+
+ImageFormat FormatOf(const ::itk::ImageIOBase& io) {
+  const unsigned axes = io.GetNumberOfDimensions();
+  for (unsigned axis = 3; axis < axes; ++axis) {
+    Require(io.GetDimensions(axis) == 1, "it is {}D, with {} volumes; only 2D and 3D are supported",
+            axes, io.GetDimensions(axis));
+  }
+  Grid grid;
+  grid.dimension = std::clamp(axes, 2U, 3U);
+  for (unsigned axis = 0; axis < std::min(axes, 3U); ++axis) {
+    grid.size[axis] = io.GetDimensions(axis);
+    grid.origin[axis] = io.GetOrigin(axis);
+    grid.spacing[axis] = std::abs(io.GetSpacing(axis));
+    // As in ITK, a negative spacing means a flipped axis.
+    const double sign = std::copysign(1.0, io.GetSpacing(axis));
+    for (unsigned row = 0; row < std::min(axes, 3U); ++row) {
+      grid.direction[3 * row + axis] = sign * io.GetDirection(axis)[row];
+    }
+  }
+  const ImageFormat format{grid, TypeFor(io.GetComponentType()), io.GetNumberOfComponents()};
+  format.Validate();
+  return format;
+}
+
+template <class Stored, class Pixel>
+void ReadConverted(::itk::ImageIOBase& io, Image& image) {
+  std::vector<Stored> stored(io.GetImageSizeInComponents());
+  ReadWhole(io, stored.data());
+  std::transform(stored.begin(), stored.end(), image.Data<Pixel>(), [](Stored value) {
+    const auto pixel = static_cast<Pixel>(value);
+    const bool kept = std::numeric_limits<Stored>::is_integer
+                          ? static_cast<long double>(pixel) == static_cast<long double>(value)
+                          : std::isfinite(pixel) == std::isfinite(value);
+    Require(kept, "it holds the value {}, which float32 cannot", value);
+    return pixel;
+  });
+}
+
+void ReadPixels(::itk::ImageIOBase& io, Image& image) {
+  SelectWholeImage(io);
+  switch (io.GetComponentType()) {
+    case Component::UCHAR:
+    case Component::SHORT:
+    case Component::USHORT:
+    case Component::FLOAT:
+      return ReadWhole(io, image.Data());
+    case Component::CHAR:
+      return ReadConverted<std::int8_t, std::int16_t>(io, image);
+    case Component::INT:
+      return ReadConverted<int, float>(io, image);
+    case Component::UINT:
+      return ReadConverted<unsigned, float>(io, image);
+    case Component::LONG:
+      return ReadConverted<long, float>(io, image);
+    case Component::ULONG:
+      return ReadConverted<unsigned long, float>(io, image);
+    case Component::LONGLONG:
+      return ReadConverted<long long, float>(io, image);
+    case Component::ULONGLONG:
+      return ReadConverted<unsigned long long, float>(io, image);
+    case Component::DOUBLE:
+      return ReadConverted<double, float>(io, image);
+    default:
+      throw InvalidArgument("its pixel type is not supported");
+  }
+}
+
+}  // namespace
+
+bool IsImageFile(const std::filesystem::path& path) {
+  return OnFile("read", path,
+                [&] { return FindImageIO(path, ::itk::IOFileModeEnum::ReadMode).IsNotNull(); });
+}
+
+ImageFormat ReadImageFormat(const std::filesystem::path& path) {
+  return OnFile("read", path, [&] { return FormatOf(*Open(path)); });
+}
+
+Image ReadImage(const std::filesystem::path& path) {
+  return OnFile("read", path, [&] {
+    const UnambiguousName name(path);
+    const ::itk::ImageIOBase::Pointer io = Open(name.Path());
+    Image image(FormatOf(*io));
+    RequireComplete(*io);
+    ReadPixels(*io, image);
+    return image;
+  });
+}
+
+}  // namespace voxcl::itk

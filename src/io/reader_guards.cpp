@@ -1,0 +1,82 @@
+#include "io/reader_guards.h"
+
+#include <itkMetaDataObject.h>
+#include <tiffio.h>
+#include <zlib.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/require.h"
+
+namespace voxcl::itk {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* kCutShort = "its pixel data is cut short or damaged";
+
+double NiftiField(const ::itk::ImageIOBase& io, const char* name) {
+  std::string text = "0";
+  ::itk::ExposeMetaData(io.GetMetaDataDictionary(), name, text);
+  return std::stod(text);
+}
+
+bool IsCompleteNifti(const ::itk::ImageIOBase& io) {
+  fs::path data = io.GetFileName();
+  if (data.extension() == ".hdr") data.replace_extension(".img");
+  // zlib reads plain files too.
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(data.string().c_str(), "rb"),
+                                                        gzclose);
+  if (!file) return true;
+  constexpr double kBitsPerByte = 8;
+  const bool vector = io.GetPixelType() == ::itk::IOPixelEnum::VECTOR;
+  const auto values =
+      static_cast<double>(vector ? io.GetImageSizeInComponents() : io.GetImageSizeInPixels());
+  const double end =
+      NiftiField(io, "vox_offset") + values * NiftiField(io, "bitpix") / kBitsPerByte;
+  return gzseek(file.get(), static_cast<z_off_t>(end) - 1, SEEK_SET) >= 0 &&
+         gzgetc(file.get()) >= 0;
+}
+
+bool IsCompleteTiff(const ::itk::ImageIOBase& io) {
+  const std::unique_ptr<TIFF, void (*)(TIFF*)> file(TIFFOpen(io.GetFileName(), "r"), TIFFClose);
+  while (file && TIFFLastDirectory(file.get()) == 0) {
+    if (TIFFReadDirectory(file.get()) == 0) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void RequireComplete(const ::itk::ImageIOBase& io) {
+  const std::string_view reader = io.GetNameOfClass();
+  Require(reader != "NiftiImageIO" || IsCompleteNifti(io), "{}", kCutShort);
+  Require(reader != "TIFFImageIO" || IsCompleteTiff(io), "{}", kCutShort);
+}
+
+// A marker in the last byte shows whether it was written. A second one rules out a pixel that has
+// the marker's value.
+void ReadWhole(::itk::ImageIOBase& io, void* pixels) {
+  std::uint8_t& last = static_cast<std::uint8_t*>(pixels)[io.GetImageSizeInBytes() - 1];
+  for (const std::uint8_t marker : {0xA5, 0x5A}) {
+    last = marker;
+    io.Read(pixels);
+    if (last != marker) return;
+  }
+  throw InvalidArgument(kCutShort);
+}
+
+UnambiguousName::UnambiguousName(fs::path path) : path_(std::move(path)) {
+  std::error_code error;
+  if (path_.extension() != ".gz" || path_.stem().extension() != ".nii" ||
+      !fs::exists(path_, error) || !fs::exists(path_.parent_path() / path_.stem(), error)) {
+    return;
+  }
+  copy_.emplace(fs::temp_directory_path() / path_.filename());
+  fs::copy_file(path_, copy_->Path(), error);
+  Require(!error, "{}", error.message());
+}
+
+}  // namespace voxcl::itk

@@ -1,0 +1,82 @@
+#include <voxcl/itk/image_file.h>
+
+#include <array>
+#include <cerrno>
+#include <vector>
+
+#include "core/require.h"
+#include "core/staged_file.h"
+#include "io/image_io.h"
+
+namespace voxcl::itk {
+namespace {
+
+using Component = ::itk::IOComponentEnum;
+
+Component ComponentFor(PixelType type) {
+  constexpr std::array kComponents{Component::UCHAR, Component::SHORT, Component::USHORT,
+                                   Component::FLOAT};
+  return kComponents.at(static_cast<std::size_t>(type));
+}
+
+// ITK's MetaImage writer returns normally from a full disk. Only errno tells.
+void WriteWhole(::itk::ImageIOBase& io, const void* pixels) {
+  errno = 0;
+  io.Write(pixels);
+  const int error = errno;
+  bool failed = error == ENOSPC || error == EFBIG || error == EIO;
+#ifdef EDQUOT
+  failed = failed || error == EDQUOT;
+#endif
+  if (failed) throw InvalidArgument(std::generic_category().message(error));
+}
+
+void WriteStaged(const StagedFile& file, const ImageView& image) {
+  const Grid& grid = image.format.grid;
+  const auto axes = static_cast<unsigned>(grid.dimension);
+  const ::itk::ImageIOBase::Pointer io = FindImageIO(file.Path(), ::itk::IOFileModeEnum::WriteMode);
+  Require(io.IsNotNull(), "its extension names no image format; try .mha, .nrrd or .nii.gz");
+  io->SetNumberOfDimensions(axes);
+  for (unsigned axis = 0; axis < axes; ++axis) {
+    io->SetDimensions(axis, grid.size[axis]);
+    io->SetSpacing(axis, grid.spacing[axis]);
+    io->SetOrigin(axis, grid.origin[axis]);
+    std::vector<double> direction(axes);
+    for (unsigned row = 0; row < axes; ++row) direction[row] = grid.direction[3 * row + axis];
+    io->SetDirection(axis, direction);
+  }
+  io->SetComponentType(ComponentFor(image.format.type));
+  io->SetNumberOfComponents(static_cast<unsigned>(image.format.components));
+  io->SetPixelType(image.format.components == 1 ? ::itk::IOPixelEnum::SCALAR
+                                                : ::itk::IOPixelEnum::VECTOR);
+  SelectWholeImage(*io);
+  WriteWhole(*io, image.data);
+
+  // Some writers drop slices or components without a word.
+  const ImageFormat written = ReadImageFormat(file.Path());
+  Require(written.grid.size == grid.size && written.type == image.format.type &&
+              written.components == image.format.components,
+          "this file format cannot hold a {}D image of {} x {} pixels; try .mha, .nrrd or .nii.gz",
+          axes, image.format.components, Name(image.format.type));
+}
+
+}  // namespace
+
+// Only writing tells which pixel types a format takes, so this writes a few voxels and drops them.
+void CheckWritable(const std::filesystem::path& path, const ImageFormat& format) {
+  ImageFormat small = format.Packed();
+  for (std::size_t& length : small.grid.size) length = std::min<std::size_t>(length, 2);
+  const std::vector<float> zeros(small.grid.VoxelCount() * small.components);
+  OnFile("write", path, [&] { WriteStaged(StagedFile(path), {small, zeros.data()}); });
+}
+
+void WriteImage(const ImageView& image, const std::filesystem::path& path) {
+  image.format.Validate();
+  Require(image.data != nullptr && image.format.IsPacked(),
+          "an image to write needs pixels, with no padding between its rows");
+  StagedFile file(path);
+  OnFile("write", path, [&] { WriteStaged(file, image); });
+  file.Commit();
+}
+
+}  // namespace voxcl::itk

@@ -1,0 +1,118 @@
+#include "reconstruction/backprojector.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/arithmetic.h"
+#include "core/require.h"
+
+namespace voxcl {
+namespace {
+
+// Some systems reset a GPU whose launch lasts two seconds. This many updates take a fraction of
+// one.
+constexpr double kUpdatesPerLaunchAndComputeUnit = 0x1p29;
+
+/// Each view's matrix from a voxel, counted from the centre, to the stored filtered view.
+/// Counting from the centre keeps the terms small, and so precise in float.
+std::vector<Matrix34> VoxelMatrices(const ScanPlan& plan, const ViewLayout& layout,
+                                    const Grid& volume) {
+  const Eigen::Affine3d to_point = IndexToPoint(volume) * Eigen::Translation3d(CentreIndex(volume));
+  const Eigen::Affine2d to_stored(Eigen::Translation2d(layout.start.s[0], layout.start.s[1]));
+  const Eigen::AlignedBox2d detector(Eigen::Vector2d(layout.first.s[0], layout.first.s[1]),
+                                     Eigen::Vector2d(layout.last.s[0], layout.last.s[1]));
+  std::vector<Matrix34> matrices;
+  bool seen = false;
+  for (const Matrix34& projection : plan.projections) {
+    const Matrix34 matrix = to_stored.matrix() * projection * to_point.matrix();
+    Eigen::AlignedBox2d shadow;
+    for (const Eigen::Vector4d& corner : CentredCorners(volume)) {
+      const Eigen::Vector3d projected = matrix * corner;
+      Require(projected.z() > 0,
+              "the volume (size {}, spacing {}, origin {}) reaches the X-ray source of view {}; "
+              "make it smaller",
+              volume.size, volume.spacing, volume.origin, matrices.size());
+      shadow.extend(projected.hnormalized());
+    }
+    seen = seen || shadow.intersects(detector);
+    matrices.push_back(matrix);
+  }
+  Require(seen, "the volume (size {}, spacing {}, origin {}) is off the detector in every view",
+          volume.size, volume.spacing, volume.origin);
+  return matrices;
+}
+
+/// Whether one row of every matrix is constant along the volume's y axis. A change of 1 in that row
+/// moves a voxel's shadow by up to `pixels`.
+bool IsConstantAlongY(const std::vector<Matrix34>& matrices, int row, double pixels,
+                      const Grid& volume) {
+  constexpr double kNegligiblePixels = 1e-5;
+  return std::all_of(matrices.begin(), matrices.end(), [&](const Matrix34& matrix) {
+    return std::abs(matrix(row, 1)) * pixels * static_cast<double>(volume.size[1]) <
+           kNegligiblePixels;
+  });
+}
+
+std::vector<KernelMatrix> ToKernelMatrices(const std::vector<Matrix34>& matrices) {
+  std::vector<KernelMatrix> converted(matrices.size());
+  std::transform(matrices.begin(), matrices.end(), converted.begin(),
+                 [](const Matrix34& matrix) { return ToKernelMatrix(matrix); });
+  return converted;
+}
+
+}  // namespace
+
+Backprojector::Backprojector(const ScanPlan& plan, const FilteredViews& views, DeviceImage volume)
+    : runtime_(volume.GetDevice().GetRuntime()),
+      views_(views),
+      volume_(std::move(volume)),
+      matrices_(VoxelMatrices(plan, views.layout, volume_.GetGrid())),
+      tiling_(ChooseTiling(runtime_, matrices_, volume_.GetGrid())),
+      kernel_(MakeKernel()),
+      device_matrices_(runtime_.Allocate(ToKernelMatrices(matrices_), "the views' matrices")) {}
+
+Kernel Backprojector::MakeKernel() const {
+  const Tuning& tuning = runtime_.GetTuning();
+  Require(tiling_.run % tuning.lanes == 0, "the tuning setting fdk_run must be a multiple of {}",
+          tuning.lanes);
+  const double extent = std::max(views_.layout.last.s[0], views_.layout.last.s[1]);
+  const bool level = IsConstantAlongY(matrices_, 2, extent, volume_.GetGrid());
+  const BuildOptions options =
+      BuildOptions(runtime_)
+          .Define("LEVEL", level)
+          .Define("UPRIGHT", level && IsConstantAlongY(matrices_, 0, 1, volume_.GetGrid()))
+          .Define("COLUMNS", tuning.fdk_columns)
+          .Define("RUN", tiling_.run)
+          .Define("ASYNC_COPY", tiling_.async_copy)
+          .Define("BATCH", tuning.fdk_batch_views)
+          .Define("PATCH_PITCH", tiling_.patch_pitch);
+  return Kernel::Tiled(runtime_, Fdk::GetOpenCLSource(), options, "Backproject",
+                       {tuning.fdk_group_x, tuning.fdk_group_z, 1});
+}
+
+void Backprojector::Add(std::size_t first_view, std::size_t count) {
+  const Tuning& tuning = runtime_.GetTuning();
+  const Size3& size = volume_.GetGrid().size;
+  const std::size_t runs = DivideUp(size[1], tiling_.run);
+  const auto runs_per_launch = static_cast<std::size_t>(std::ceil(
+      kUpdatesPerLaunchAndComputeUnit * static_cast<double>(runtime_.Info().compute_units) /
+      static_cast<double>(size[0] * size[2] * tiling_.run * count)));
+
+  for (std::size_t first_run = 0; first_run < runs; first_run += runs_per_launch) {
+    const std::size_t launch_runs = std::min(runs_per_launch, runs - first_run);
+    const auto launch = [&](const Size3& items, const auto&... patch) {
+      kernel_.Launch(items, views_.memory, views_.layout, device_matrices_,
+                     static_cast<cl_int>(first_view), static_cast<cl_int>(count), volume_,
+                     LayoutOf(volume_.Format()), static_cast<cl_int>(first_run), patch...);
+    };
+    if (tuning.gpu_style) {
+      launch({size[0], size[2], launch_runs},
+             LocalMemory{tiling_.patch_pitch * tiling_.patch_rows * sizeof(cl_float)},
+             static_cast<cl_int>(tiling_.patch_rows));
+    } else {
+      launch({DivideUp(size[0], tuning.fdk_columns), size[2], launch_runs});
+    }
+  }
+}
+
+}  // namespace voxcl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <voxcl/device_image.h>
+
+#include <vector>
+
+#include "core/kernel.h"
+#include "reconstruction/filtered_views.h"
+#include "reconstruction/scan_plan.h"
+#include "reconstruction/tiling.h"
+
+namespace voxcl {
+
+/// Adds batches of filtered views to a volume.
+class Backprojector {
+ public:
+  /// Throws InvalidArgument if the volume reaches the source, or if no view sees it.
+  Backprojector(const ScanPlan& plan, const FilteredViews& views, DeviceImage volume);
+
+  /// The batch that starts at view 0 overwrites the volume.
+  void Add(std::size_t first_view, std::size_t count);
+
+ private:
+  [[nodiscard]] Kernel MakeKernel() const;
+
+  Runtime& runtime_;
+  const FilteredViews& views_;
+  DeviceImage volume_;
+  std::vector<Matrix34> matrices_;
+  Tiling tiling_;
+  Kernel kernel_;
+  Buffer device_matrices_;
+};
+
+}  // namespace voxcl

@@ -1,0 +1,75 @@
+#include "reconstruction/fft.h"
+
+#include <complex>
+#include <vector>
+
+#include "core/arithmetic.h"
+#include "core/require.h"
+
+namespace voxcl {
+
+Fft& Fft::Of(Runtime& runtime, FftEngine engine, FftShape shape) {
+  // clFFT aborts the process on a device with smaller work-groups.
+  constexpr std::size_t kClFftGroupSize = 64;
+  const DeviceInfo& device = runtime.Info();
+  const bool clfft_runs = device.max_group_size >= kClFftGroupSize;
+  Require(clfft_runs || engine != FftEngine::kClFft,
+          "clFFT needs work-groups of {}, but {} allows {}; choose VkFFT", kClFftGroupSize,
+          device.name, device.max_group_size);
+  const bool vk = engine == FftEngine::kAutomatic ? device.type == DeviceType::kGpu || !clfft_runs
+                                                  : engine == FftEngine::kVkFft;
+  return runtime.Keep<Fft>(fmt::format("fft {} {} {}", vk, shape.length, shape.rows), [&] {
+    std::unique_ptr<Fft> fft = vk ? MakeVkFft(runtime, shape) : MakeClFft(runtime, shape);
+    fft->Verify();
+    return fft;
+  });
+}
+
+void Fft::Check(int status, const char* action) const {
+  if (status == 0) return;
+  throw DeviceError(
+      fmt::format("{} could not {} for {} rows of length {} on {} (status {})", library_, action,
+                  shape_.rows, shape_.length, runtime_.Info().name, status),
+      status);
+}
+
+// An impulse in the last row must become a pure wave, and then the impulse again.
+void Fft::Verify() {
+  constexpr double kTolerance = 1e-4;
+  constexpr std::size_t kImpulseAt = 3;
+  const auto length = static_cast<double>(shape_.length);
+  const Buffer rows = runtime_.Allocate(shape_.Bytes(), "the FFT's check");
+  const compute::buffer memory(rows.Memory());
+  std::vector<std::complex<float>> row(shape_.length);
+  const std::size_t row_bytes = row.size() * sizeof(row[0]);
+  const std::size_t last_row = shape_.Bytes() - row_bytes;
+  double error = 0;
+  const auto compare = [&](Direction direction, std::size_t count, const auto& expected) {
+    Transform(rows.Memory(), direction);
+    runtime_.Queue().enqueue_read_buffer(memory, last_row, row_bytes, row.data());
+    for (std::size_t at = 0; at < count; ++at) {
+      const double miss = std::abs(expected(at, std::complex<double>(row[at])));
+      if (!(miss <= kTolerance)) error = miss;
+    }
+  };
+
+  row[kImpulseAt] = 1;
+  runtime_.FillWithZeros(rows.Memory(), shape_.Bytes());
+  runtime_.Checked("check the FFT", [&] {
+    runtime_.Queue().enqueue_write_buffer(memory, last_row, row_bytes, row.data());
+    compare(Direction::kForward, shape_.length, [&](std::size_t at, std::complex<double> value) {
+      return value - std::polar(1.0, -2 * kPi * static_cast<double>(at * kImpulseAt) / length);
+    });
+    compare(Direction::kBackward, shape_.length / 2,
+            [&](std::size_t at, std::complex<double> value) {
+              return value / length - (at == kImpulseAt ? 1.0 : 0.0);
+            });
+  });
+  if (error == 0) return;
+  throw DeviceError(fmt::format("{} gives a wrong transform of length {} on {} (off by {:.2g}); "
+                                "choose the other FFT engine",
+                                library_, shape_.length, runtime_.Info().name, error),
+                    CL_SUCCESS);
+}
+
+}  // namespace voxcl

@@ -1,0 +1,69 @@
+#include <mutex>
+
+#include "reconstruction/fft.h"
+
+#define VKFFT_BACKEND 3  // OpenCL
+#include <vkFFT.h>
+
+namespace voxcl {
+namespace {
+
+class VkFft : public Fft {
+ public:
+  VkFft(Runtime& runtime, FftShape shape)
+      : Fft(runtime, shape, "VkFFT"),
+        device_(runtime.Info().id),
+        context_(runtime.Context()),
+        queue_(runtime.Queue()),
+        bytes_(shape.Bytes()) {
+    VkFFTConfiguration configuration{};
+    configuration.device = &device_;
+    configuration.context = &context_;
+    configuration.bufferSize = &bytes_;
+    configuration.FFTdim = 1;
+    configuration.size[0] = shape.length;
+    configuration.numberBatches = shape.rows;
+    configuration.performZeropadding[0] = 1;
+    configuration.fft_zeropad_left[0] = shape.length / 2;
+    configuration.fft_zeropad_right[0] = shape.length;
+    // Tabulated twiddle factors: the devices' fast sines are too coarse for a ramp filter.
+    configuration.useLUT = 1;
+
+    // VkFFT switches the process's locale while it writes its kernels.
+    static std::mutex planning;
+    const std::lock_guard lock(planning);
+    Check(initializeVkFFT(&application_, configuration), "compile a plan");
+  }
+
+  ~VkFft() override { deleteVkFFT(&application_); }
+  VkFft(const VkFft&) = delete;
+  VkFft& operator=(const VkFft&) = delete;
+
+  [[nodiscard]] bool ReadsPadding() const override { return false; }
+
+ private:
+  void Enqueue(cl_mem rows, Direction direction) override {
+    rows_ = rows;
+    VkFFTLaunchParams launch{};
+    launch.commandQueue = &queue_;
+    launch.buffer = &rows_;
+    Check(VkFFTAppend(&application_, direction == Direction::kForward ? -1 : 1, &launch),
+          "queue a transform");
+  }
+
+  // VkFFT keeps pointers to all of these.
+  cl_device_id device_;
+  cl_context context_;
+  cl_command_queue queue_;
+  cl_mem rows_ = nullptr;
+  std::uint64_t bytes_;
+  VkFFTApplication application_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Fft> MakeVkFft(Runtime& runtime, FftShape shape) {
+  return std::make_unique<VkFft>(runtime, shape);
+}
+
+}  // namespace voxcl

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace voxcl {
+
+/// The FFT length for lines of `width` values: at least twice that, so that nothing wraps around.
+/// There are only two lengths in an octave, because each one costs a compilation.
+std::size_t PaddedLength(std::size_t width);
+
+/// The gain at each of `length` frequencies of the band-limited ramp for samples one unit apart,
+/// with a Hann window unless `hann` is 0. It includes the 1 / length that the FFTs leave out.
+std::vector<float> RampSpectrum(std::size_t length, double hann);
+
+}  // namespace voxcl

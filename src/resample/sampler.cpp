@@ -1,0 +1,37 @@
+#include "resample/sampler.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/pixel_traits.h"
+
+namespace voxcl {
+
+KernelSampler MakeSampler(const ImageFormat& format, const std::array<bool, 3>& on_grid) {
+  KernelSampler sampler{LayoutOf(format), {}};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    sampler.blend.s[axis] = format.grid.size[axis] > 1 && !on_grid[axis] ? 1 : 0;
+  }
+  return sampler;
+}
+
+BuildOptions SamplerOptions(const Runtime& runtime, PixelType type, const KernelSampler& sampler,
+                            std::size_t largest) {
+  const auto values =
+      static_cast<std::size_t>(sampler.layout.slice_pitch * sampler.layout.size.s[2]);
+  const bool wide = std::max(values, largest) > std::numeric_limits<cl_int>::max() ||
+                    runtime.GetTuning().wide_index != 0;
+  return BuildOptions(runtime)
+      .Define("PIXEL", TraitsOf(type).kernel_name)
+
+      .Define("OFFSET", wide ? "long" : "int")
+      .Define("BLEND_X", sampler.blend.s[0]);
+}
+
+KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to) {
+  const Eigen::Affine3d point_to_index = IndexToPoint(to).inverse();
+  return {ToKernelMatrix(Matrix34((point_to_index * IndexToPoint(from)).affine())),
+          ToKernelMatrix(Eigen::Matrix3d(point_to_index.linear()))};
+}
+
+}  // namespace voxcl

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+
+#include "core/affine.h"
+#include "core/kernel.h"
+
+namespace voxcl {
+
+// The host's side of kernels/common/sample.cl.
+
+struct KernelSampler {
+  KernelLayout layout;
+  cl_int4 blend;
+};
+
+struct KernelDisplacedMap {
+  KernelMatrix from_index;
+  KernelMatrix from_displacement;
+};
+
+/// `on_grid` marks the axes along which every look-up falls exactly on a voxel.
+KernelSampler MakeSampler(const ImageFormat& format, const std::array<bool, 3>& on_grid = {});
+
+/// `largest` is the most values that any buffer of the kernel holds, if more than the image does.
+BuildOptions SamplerOptions(const Runtime& runtime, PixelType type, const KernelSampler& sampler,
+                            std::size_t largest = 0);
+
+KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to);
+
+}  // namespace voxcl
