@@ -1,0 +1,5 @@
+foreach(example chain own_queue)
+  add_executable(example_${example} ${example}.cpp)
+  target_link_libraries(example_${example} PRIVATE voxcl::voxcl)
+  add_test(NAME Example.${example} COMMAND example_${example})
+endforeach()

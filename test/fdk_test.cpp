@@ -1,0 +1,301 @@
+#include <clFFT.h>
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+#include <limits>
+#include <numeric>
+#include <random>
+
+#include "fdk_reference.h"
+#include "support.h"
+
+namespace voxcl::test {
+namespace {
+
+constexpr double kExact = 1e-5;
+
+struct Scan {
+  ScanGeometry geometry = CircularScan({300, 470, 7}, 23);
+  Grid detector = Grid::Centred({67, 45, 1}, {2.3, 2.9, 1});
+  Grid volume = Grid::Centred({37, 41, 29}, {2.1, 1.9, 2.4});
+
+  [[nodiscard]] Image Projections() const { return Project(SheppLogan(40), geometry, detector); }
+};
+
+double ErrorAgainstReference(const Device& device, const Scan& scan,
+                             const FdkOptions& options = {}) {
+  const Image projections = scan.Projections();
+  return RelativeRms(Values(Fdk(device, scan.geometry, options).Run(projections, scan.volume)),
+                     ReferenceFdk(projections, scan.geometry, scan.volume));
+}
+
+VOXCL_BOTH_STYLES(FdkTest);
+
+TEST_P(FdkTest, MatchesReferenceWithBothFftEngines) {
+  for (const FftEngine engine : {FftEngine::kClFft, FftEngine::kVkFft}) {
+    FdkOptions options;
+    options.fft = engine;
+    EXPECT_LT(ErrorAgainstReference(Open(), {}, options), kExact);
+  }
+}
+
+TEST_P(FdkTest, MatchesReferenceWithAllNineParametersVarying) {
+  const Device device = Open();
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    std::mt19937 random(seed);
+    const auto around = [&](double centre, double reach) {
+      return std::uniform_real_distribution<>(centre - reach, centre + reach)(random);
+    };
+    Scan scan;
+    const double roll = around(0, 180);
+    for (ViewGeometry& view : scan.geometry) {
+      view = {around(300, 9), around(470, 9),   around(view.gantry_angle, 5),
+              around(4, 6),   around(roll, 25), around(2, 4),
+              around(-3, 4),  around(1, 4),     around(5, 4)};
+    }
+    std::shuffle(scan.geometry.begin(), scan.geometry.end(), random);
+    EXPECT_LT(ErrorAgainstReference(device, scan), kExact) << "seed " << seed;
+  }
+}
+
+TEST_P(FdkTest, MatchesReferenceOnAwkwardVolumes) {
+  const Device device = Open();
+  const std::vector<Grid> volumes{
+      Grid::Centred({1, 1, 1}, {1, 1, 1}),         Grid::Centred({33, 1, 17}, {2, 2, 4}),
+      Grid::Centred({3, 263, 5}, {9, 0.4, 9}),     Grid::Centred({19, 35, 21}, {0.2, 0.2, 0.2}),
+      Grid::Centred({17, 19, 18}, {9.5, 11, 9.5}), ObliqueGrid({21, 19, 17})};
+  for (const Grid& volume : volumes) {
+    Scan scan;
+    scan.volume = volume;
+    EXPECT_LT(ErrorAgainstReference(device, scan), kExact) << testing::PrintToString(volume.size);
+  }
+}
+
+TEST_P(FdkTest, MatchesReferenceWhereAVoxelSpansManyPixels) {
+  Scan scan;
+  scan.geometry.resize(1);
+  scan.detector = Grid::Centred({301, 283, 1}, {0.5, 0.5, 1});
+  EXPECT_LT(ErrorAgainstReference(Open(), scan), kExact);
+}
+
+TEST_P(FdkTest, MatchesReferenceWithoutVendorExtensions) {
+  const Device device = Open({{"vendor_extensions", 0}});
+  for (const double roll : {0.0, 3.0}) {
+    for (const double voxel : {1.9, 6.0}) {
+      Scan scan{CircularScan({300, 470, 7, 0, roll}, 23)};
+      scan.volume = Grid::Centred({13, 41, 11}, {2, voxel, 2});
+      EXPECT_LT(ErrorAgainstReference(device, scan), kExact) << roll << " " << voxel;
+    }
+  }
+}
+
+TEST_P(FdkTest, MatchesReferenceWithNegativeDistancesAndFlippedImages) {
+  Scan scan;
+  scan.geometry = CircularScan({-300, -470}, 19);
+  scan.detector.direction = {0, -1, 0, -1, 0, 0, 0, 0, -1};
+  scan.detector.origin = {63.8, 75.9, 0};
+  EXPECT_LT(ErrorAgainstReference(Open(), scan), kExact);
+}
+
+// A ramp in any other direction gives a wrong density, so this needs no reference.
+TEST_P(FdkTest, RecoversTheDensityOfARodAtAnyRoll) {
+  const Device device = Open();
+  const Phantom rod{{0.02, {4, 0, -3}, {14, 45, 18}, 20}};
+  const Grid core = Grid::Centred({7, 7, 7}, {1.5, 1.5, 1.5});
+  for (const double roll : {0.0, 0.6, 17.0, 45.0, 63.0, 90.0, 135.0, 180.0, 270.6, -30.0}) {
+    const ScanGeometry geometry = CircularScan({600, 900, 0, 0, roll}, 90);
+    const Image projections = Project(rod, geometry, Grid::Centred({141, 125, 1}, {1.1, 1.25, 1}));
+    const std::vector<double> values = Values(Fdk(device, geometry).Run(projections, core));
+    EXPECT_THAT(values, testing::Each(testing::DoubleNear(0.02, 1e-4))) << "roll " << roll;
+  }
+}
+
+TEST_P(FdkTest, GivesOneVolumeHoweverTheViewsArrive) {
+  const Scan scan;
+  const Image projections = scan.Projections();
+  const std::map<std::string, std::size_t> small{
+      {"fdk_batch_views", 5}, {"fdk_filter_kib", 24}, {"zero_copy", 0}, {"staging_kib", 16}};
+  const Device device = Open(small);
+  const Fdk fdk(device, scan.geometry);
+  const Image whole = fdk.Run(projections, scan.volume);
+  EXPECT_LT(RelativeRms(Values(whole), ReferenceFdk(projections, scan.geometry, scan.volume)),
+            kExact);
+  EXPECT_TRUE(SameBits(whole, fdk.Run(DeviceImage(device, projections), scan.volume).Download()));
+
+  PaddedImage padded(RandomImage({scan.volume}, 1));
+  fdk.Run(PaddedImage(projections).ConstView(), padded.View());
+  EXPECT_EQ(padded.bytes, PaddedImage(whole).bytes);
+
+  const DeviceImage volume(device, ImageFormat{scan.volume});
+  FdkStream stream(fdk, projections.Format(), volume);
+  for (std::size_t view = 0; view < scan.geometry.size(); ++view) {
+    stream.Add({{scan.detector}, projections.Data<float>() + view * scan.detector.VoxelCount()});
+  }
+  stream.Finish();
+  EXPECT_TRUE(SameBits(whole, volume.Download()));
+}
+
+TEST_P(FdkTest, TakesTheLogarithmOfUInt16Only) {
+  const Device device = Open();
+  const Scan scan;
+  const Image exact = scan.Projections();
+  std::vector<double> counts = Values(exact);
+  for (double& value : counts) value = std::round(40000 * std::exp(-value / 10));
+  counts[counts.size() / 2] = 0;
+  const Image intensities = FromValues({exact.GetGrid(), PixelType::kUInt16}, counts);
+  const auto expect = [&](const FdkOptions& options, const auto& line_integral) {
+    std::vector<double> values(counts.size());
+    std::transform(counts.begin(), counts.end(), values.begin(), line_integral);
+    EXPECT_LT(
+        RelativeRms(Values(Fdk(device, scan.geometry, options).Run(intensities, scan.volume)),
+                    ReferenceFdk(FromValues(exact.Format(), values), scan.geometry, scan.volume)),
+        kExact);
+  };
+  expect({0, 40000}, [](double count) { return std::log(40000 / std::max(count, 1.0)); });
+  expect({}, [](double count) { return std::log(65535 / std::max(count, 1.0)); });
+  expect({0, std::nullopt, true}, [](double count) { return count; });
+  EXPECT_REFUSED(Fdk(device, scan.geometry, {0, 100}).Run(exact, scan.volume), InvalidArgument,
+                 "uint16");
+}
+
+// With a far source and one view, a row of voxels shows the filtered row itself.
+TEST_P(FdkTest, HannWindowScalesEachFrequencyAsRtkDoes) {
+  constexpr std::size_t kWidth = 255;
+  const double pi = std::acos(-1.0);
+  const Device device = Open();
+  const Grid row = Grid::Centred({kWidth, 1, 1}, {1, 1, 1});
+  for (const double frequency : {0.1, 0.3, 0.8}) {
+    std::vector<double> wave;
+    for (const Vector3& point : Points(row)) {
+      wave.push_back(std::cos(pi * frequency * point[0]) * std::exp(-std::pow(point[0] / 45, 2)));
+    }
+    const auto centre = [&](double hann) {
+      return Values(
+          Fdk(device, {{1e5, 1e5}}, {hann}).Run(FromValues({row}, wave), row))[kWidth / 2];
+    };
+    EXPECT_NEAR(centre(0), pi * frequency / 2, 1e-3);
+    for (const double hann : {0.5, 1.0}) {
+      const double end = std::round(257 * hann) / 256;
+      const double gain = frequency < end ? (1 + std::cos(pi * frequency / end)) / 2 : 0;
+      EXPECT_NEAR(centre(hann) / centre(0), gain, 0.01) << frequency << " " << hann;
+    }
+  }
+}
+
+TEST_P(FdkTest, MemoryDoesNotGrowWithTheViews) {
+  const auto peak = [](std::size_t views) {
+    const Device device = Open({{"zero_copy", 0}});
+    Scan scan;
+    scan.geometry = CircularScan({300, 470}, views);
+    (void)Fdk(device, scan.geometry).Run(scan.Projections(), scan.volume);
+    return device.Statistics().peak_memory;
+  };
+  constexpr std::size_t kGeometryBytesPerView = 128;
+  EXPECT_LE(peak(1000), peak(200) + 800 * kGeometryBytesPerView);
+}
+
+TEST(FdkLibraries, AnApplicationsOwnClFftPlanSurvives) {
+  const Device own;
+  const std::size_t length = 48;
+  clfftPlanHandle plan = 0;
+  ASSERT_EQ(clfftSetup(nullptr), CLFFT_SUCCESS);
+  ASSERT_EQ(clfftCreateDefaultPlan(&plan, own.Context(), CLFFT_1D, &length), CLFFT_SUCCESS);
+  FdkOptions options;
+  options.fft = FftEngine::kClFft;
+  EXPECT_LT(ErrorAgainstReference(Device(), {}, options), kExact);
+
+  std::size_t kept = 0;
+  EXPECT_EQ(clfftGetPlanLength(plan, CLFFT_1D, &kept), CLFFT_SUCCESS);
+  EXPECT_EQ(kept, length);
+  clfftDestroyPlan(&plan);
+  clfftTeardown();
+}
+
+// Beyond 4096 points both libraries split a transform into several passes.
+TEST(FdkLibraries, BothFilterAWideDetector) {
+  const Device device;
+  const Scan scan{CircularScan({300, 470}, 5), Grid::Centred({2501, 2, 1}, {0.06, 9, 1}),
+                  Grid::Centred({31, 1, 29}, {2, 2, 2})};
+  for (const FftEngine engine : {FftEngine::kClFft, FftEngine::kVkFft}) {
+    FdkOptions options;
+    options.fft = engine;
+    // A float resolves 1e-4 pixel this far out, and five views do not average that away.
+    EXPECT_LT(ErrorAgainstReference(device, scan, options), 1e-4);
+  }
+}
+
+TEST(FdkLibraries, ThreadsReconstructOnOneDeviceAtOnce) {
+  const Scan scan;
+  const Image projections = scan.Projections();
+  const Fdk fdk(Device(), scan.geometry);
+  std::vector<std::future<Image>> volumes(4);
+  for (auto& volume : volumes) {
+    volume = std::async(std::launch::async, [&] { return fdk.Run(projections, scan.volume); });
+  }
+  const Image expected = fdk.Run(projections, scan.volume);
+  for (auto& volume : volumes) EXPECT_TRUE(SameBits(volume.get(), expected));
+}
+
+TEST(FdkProgress, CountsEveryViewInOrderAndCanCancel) {
+  const Device device("", {KernelStyle::kAutomatic, {{"fdk_batch_views", 5}}});
+  const Scan scan;
+  std::vector<std::size_t> reports;
+  FdkOptions options;
+  options.progress = [&](std::size_t done, std::size_t /*total*/) { reports.push_back(done); };
+  (void)Fdk(device, scan.geometry, options).Run(scan.Projections(), scan.volume);
+  EXPECT_THAT(reports, testing::ElementsAre(5, 10, 15, 20, 23));
+
+  options.progress = [](std::size_t /*done*/, std::size_t /*total*/) {
+    throw std::range_error("stop");
+  };
+  EXPECT_REFUSED(Fdk(device, scan.geometry, options).Run(scan.Projections(), scan.volume),
+                 std::range_error, "stop");
+  EXPECT_EQ(device.Statistics().memory_in_use, 0);
+}
+
+TEST(FdkRefusals, NameWhatWouldGiveAWrongVolume) {
+  const Device device;
+  const Scan scan;
+  Image projections = scan.Projections();
+  const auto run = [&](const ScanGeometry& geometry, const Grid& volume) {
+    return Fdk(device, geometry).Run(projections, volume);
+  };
+  ScanGeometry short_scan = scan.geometry;
+  for (ViewGeometry& view : short_scan) view.gantry_angle *= 0.6;
+  EXPECT_REFUSED(run(short_scan, scan.volume), InvalidArgument, "short scans");
+  EXPECT_REFUSED(run(CircularScan({300, 470, 0, 0, 0, 0, 0, 50}, 23), scan.volume), InvalidArgument,
+                 "Half-fan");
+  EXPECT_REFUSED(run(CircularScan({300, 470}, 22), scan.volume), InvalidArgument,
+                 "22 views, but there are 23");
+  EXPECT_REFUSED(run(CircularScan({300, 0}, 23), scan.volume), InvalidArgument, "parallel");
+  EXPECT_REFUSED(run({}, scan.volume), InvalidArgument, "no views");
+  EXPECT_REFUSED(run(scan.geometry, Grid::Centred({9, 9, 9}, {70, 1, 70})), InvalidArgument,
+                 "X-ray source");
+  EXPECT_REFUSED(run(scan.geometry, {{9, 9, 9}, {1, 1, 1}, {0, 500, 0}}), InvalidArgument,
+                 "off the detector");
+  EXPECT_REFUSED(Fdk(device, scan.geometry, {-1}), InvalidArgument, "Hann");
+
+  const DeviceImage volume(device, ImageFormat{scan.volume});
+  FdkStream stream(Fdk(device, scan.geometry), projections.Format(), volume);
+  EXPECT_REFUSED(stream.Finish(), InvalidArgument, "only 0 were given");
+
+  projections.Data<float>()[scan.detector.VoxelCount() * 11 + 5] =
+      std::numeric_limits<float>::infinity();
+  EXPECT_REFUSED(run(scan.geometry, scan.volume), InvalidArgument, "view 11 has a pixel");
+}
+
+TEST(PhantomTest, ProjectsTheExactChordsOfASphere) {
+  const Grid detector = Grid::Centred({31, 17, 1}, {3, 5, 1});
+  const std::vector<double> values =
+      Values(Project({{2, {0, 0, 0}, {20, 20, 20}}}, {{100, 200, 33}}, detector));
+  std::vector<double> expected;
+  for (const Vector3& pixel : Points(detector)) {
+    const double miss = 100 * std::sin(std::atan2(std::hypot(pixel[0], pixel[1]), 200));
+    expected.push_back(2 * 2 * std::sqrt(std::max(0.0, 20 * 20 - miss * miss)));
+  }
+  EXPECT_LT(LargestDifference(values, expected), 1e-5);
+}
+
+}  // namespace
+}  // namespace voxcl::test

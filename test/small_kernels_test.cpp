@@ -1,0 +1,62 @@
+// Every kernel on a few hundred voxels: small enough for Oclgrind, which scripts/check-kernels runs
+// these under to find races and stray accesses.
+
+#include "fdk_reference.h"
+#include "itk_reference.h"
+#include "support.h"
+
+namespace voxcl::test {
+namespace {
+
+VOXCL_BOTH_STYLES(SmallKernels);
+
+TEST_P(SmallKernels, Fdk) {
+  struct Case {
+    double roll;
+    double voxel;
+    FftEngine engine;
+    PixelType type;
+  };
+  // Upright, slanted, and with shadows too large for local memory or for a window.
+  for (const Case& each : {Case{0, 1, FftEngine::kClFft, PixelType::kFloat32},
+                           Case{100, 1, FftEngine::kVkFft, PixelType::kInt16},
+                           Case{0, 12, FftEngine::kClFft, PixelType::kUInt8}}) {
+    const Device device = Open({{"fdk_batch_views", 2}, {"fdk_group_z", 4}, {"fdk_run", 16}});
+    const ScanGeometry geometry = CircularScan({300, 400, 10, 0, each.roll}, 3);
+    const Image projections = RandomImage({Grid::Centred({19, 9, 3}, {1, 1, 1}), each.type}, 1);
+    const Grid volume = Grid::Centred({17, 19, 5}, {each.voxel, each.voxel, each.voxel});
+    FdkOptions options;
+    options.fft = each.engine;
+    EXPECT_LT(RelativeRms(Values(Fdk(device, geometry, options).Run(projections, volume)),
+                          ReferenceFdk(projections, geometry, volume)),
+              1e-5);
+  }
+}
+
+TEST_P(SmallKernels, DemonsAndWarp) {
+  const Device device = Open({{"demons_slices", 2}});
+  for (const std::size_t dimension : {2, 3}) {
+    const Grid grid = ObliqueGrid({35, 18, dimension == 3 ? 3U : 1U}, dimension);
+    const Image fixed = RandomImage({grid, kAllTypes[dimension - 2]}, 1);
+    const Image moving = RandomImage({grid, kAllTypes[dimension]}, 2);
+    const Image field = Demons(device, {2}).Run(fixed, moving);
+    EXPECT_LT(Rms(Difference(Values(field), ItkDemons(fixed, moving, 2))), 1e-3);
+    EXPECT_LT(RelativeRms(Values(Warp(device, moving, field)), ItkWarp(moving, field, 0)), 1e-4);
+  }
+}
+
+TEST_P(SmallKernels, Rotation) {
+  const Device device = Open();
+  for (const PixelType type : kAllTypes) {
+    for (const Interpolation interpolation : {Interpolation::kLinear, Interpolation::kNearest}) {
+      const Image image = RandomImage({ObliqueGrid({19, 7, 5}), type}, 1);
+      const RotationOptions options{{10, 20, 30}, interpolation};
+      EXPECT_LT(LargestDifference(Values(Rotation(device, options).Run(image)),
+                                  ItkRotate(image, options)),
+                0.52);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace voxcl::test

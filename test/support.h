@@ -1,0 +1,89 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <voxcl/voxcl.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace voxcl::test {
+
+inline constexpr std::array<PixelType, 4> kAllTypes{PixelType::kUInt8, PixelType::kInt16,
+                                                    PixelType::kUInt16, PixelType::kFloat32};
+
+/// Runs a test body with the GPU's kernels and with the CPU's, on whichever device is selected.
+class BothStyles : public testing::TestWithParam<KernelStyle> {
+ protected:
+  static Device Open(std::map<std::string, std::size_t> tuning = {}) {
+    return Device("", {GetParam(), std::move(tuning)});
+  }
+};
+
+std::string StyleName(const testing::TestParamInfo<KernelStyle>& info);
+
+#define VOXCL_BOTH_STYLES(suite)                                                           \
+  using suite = BothStyles;                                                                \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(KernelStyle::kGpu, KernelStyle::kCpu), \
+                           StyleName)
+
+#define EXPECT_REFUSED(statement, exception, text) \
+  EXPECT_THAT([&] { (void)(statement); },          \
+              testing::ThrowsMessage<exception>(testing::HasSubstr(text)))
+
+/// All values of a packed image.
+std::vector<double> Values(const ImageView& image);
+Image FromValues(const ImageFormat& format, const std::vector<double>& values);
+
+/// Values spread over the whole range of an integer type, or over -1000 to 1000.
+Image RandomImage(const ImageFormat& format, unsigned seed);
+
+/// A grid with uneven spacing, an offset origin and, unless it is 2D, a direction about no axis.
+Grid ObliqueGrid(const Size3& size, std::size_t dimension = 3);
+
+std::vector<Vector3> Points(const Grid& grid);
+
+double Rms(const std::vector<double>& values);
+std::vector<double> Difference(const std::vector<double>& a, const std::vector<double>& b);
+double RelativeRms(const std::vector<double>& result, const std::vector<double>& reference);
+double LargestDifference(const std::vector<double>& a, const std::vector<double>& b);
+bool SameBits(const ImageView& a, const ImageView& b);
+
+/// The pixels with padding after each row and slice, which is filled with kPadding.
+struct PaddedImage {
+  static constexpr unsigned char kPadding = 0xFF;
+  explicit PaddedImage(const ImageView& image);
+  [[nodiscard]] MutableImageView View() { return {format, bytes.data()}; }
+  [[nodiscard]] ImageView ConstView() const { return {format, bytes.data()}; }
+
+  ImageFormat format;
+  std::vector<unsigned char> bytes;
+};
+
+/// A folder that is removed with its contents.
+class Scratch {
+ public:
+  Scratch();
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& Path() const { return path_; }
+  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+  [[nodiscard]] std::vector<std::string> Names() const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::string ReadText(const std::filesystem::path& path);
+void WriteText(const std::filesystem::path& path, const std::string& text);
+
+/// The folder that VOXCL_TEST_DATA names, or an empty path.
+std::filesystem::path DataFolder();
+
+#define SKIP_WITHOUT_DATA() \
+  if (DataFolder().empty()) GTEST_SKIP() << "VOXCL_TEST_DATA does not name the real data"
+
+}  // namespace voxcl::test
