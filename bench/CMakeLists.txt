@@ -1,0 +1,4 @@
+# Lets the Python benchmark time voxcl in the same process as its peers.
+add_library(voxcl_bench MODULE entry_points.cpp)
+set_target_properties(voxcl_bench PROPERTIES CXX_VISIBILITY_PRESET default)
+target_link_libraries(voxcl_bench PRIVATE voxcl::voxcl)

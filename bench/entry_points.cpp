@@ -1,0 +1,146 @@
+// The C functions that bench/library.py calls. Each times voxcl through its public interface, and
+// returns null or an error message. Sizes are x, y, z.
+
+#include <voxcl/voxcl.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace {
+
+using namespace voxcl;
+
+struct Volume {
+  void* data;
+  Size3 size;
+  double spacing;
+  int type;
+
+  [[nodiscard]] ImageFormat Format() const {
+    return {Grid::Centred(size, {spacing, spacing, spacing}), static_cast<PixelType>(type)};
+  }
+  [[nodiscard]] ImageView View() const { return {Format(), data}; }
+};
+
+struct Timing {
+  int repeats;
+  double resident_seconds;
+  double host_seconds;
+};
+
+std::optional<Device> device;
+
+template <class Work>
+const char* Guarded(Work&& work) {
+  static std::string message;
+  try {
+    work();
+    return nullptr;
+  } catch (const std::exception& error) {
+    message = error.what();
+    return message.c_str();
+  }
+}
+
+/// The median after one warm-up. Freeing a result is not timed.
+template <class Work>
+double MedianSeconds(int repeats, Work&& work) {
+  std::vector<double> seconds;
+  for (int run = 0; run <= repeats; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    [[maybe_unused]] const auto result = work();
+    device->Finish();
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    if (run > 0) seconds.push_back(time.count());
+  }
+  std::sort(seconds.begin(), seconds.end());
+  return seconds.at(seconds.size() / 2);
+}
+
+/// `resident` writes to `on_device`, which ends up in `output`. `host` returns a new host image.
+template <class Resident, class Host>
+void Measure(Timing& timing, const DeviceImage& on_device, void* output, Resident&& resident,
+             Host&& host) {
+  timing.resident_seconds = MedianSeconds(timing.repeats, [&] {
+    resident();
+    return true;
+  });
+  on_device.Download({on_device.Format(), output});
+  timing.host_seconds = MedianSeconds(timing.repeats, host);
+}
+
+ScanGeometry ScanOf(const Volume& projections, double sid, double sdd, double roll) {
+  return CircularScan({sid, sdd, 0, 0, roll}, projections.size[2]);
+}
+
+}  // namespace
+
+extern "C" {
+
+/// `tuning` is "name value name value ...".
+const char* Open(const char* selector, const char* tuning, const char** name, int* is_gpu) {
+  return Guarded([&] {
+    DeviceOptions options;
+    std::istringstream words(tuning);
+    for (std::string setting; words >> setting;) words >> options.tuning[setting];
+    device.emplace(selector, options);
+    *name = device->Info().name.c_str();
+    *is_gpu = static_cast<int>(device->Info().type == DeviceType::kGpu);
+  });
+}
+
+const char* Close() {
+  return Guarded([] { device.reset(); });
+}
+
+const char* Simulate(const Volume* projections, double sid, double sdd, double radius) {
+  return Guarded([&] {
+    const Image stack =
+        Project(SheppLogan(radius), ScanOf(*projections, sid, sdd, 0), projections->Format().grid);
+    std::memcpy(projections->data, stack.Data(), stack.Format().Bytes());
+  });
+}
+
+const char* TimeFdk(const Volume* projections, double sid, double sdd, double roll,
+                    const Volume* volume, Timing* timing) {
+  return Guarded([&] {
+    const Fdk fdk(*device, ScanOf(*projections, sid, sdd, roll));
+    const DeviceImage input(*device, projections->View());
+    const DeviceImage output(*device, volume->Format());
+    Measure(
+        *timing, output, volume->data, [&] { fdk.Run(input, output); },
+        [&] { return fdk.Run(projections->View(), output.GetGrid()); });
+  });
+}
+
+const char* TimeDemons(const Volume* fixed, const Volume* moving, int iterations, void* field,
+                       Timing* timing) {
+  return Guarded([&] {
+    const Demons demons(*device, {static_cast<std::size_t>(iterations)});
+    const DeviceImage fixed_image(*device, fixed->View());
+    const DeviceImage moving_image(*device, moving->View());
+    const DeviceImage output(*device, Demons::FieldFormat(fixed_image.GetGrid()));
+    Measure(
+        *timing, output, field, [&] { demons.Run(fixed_image, moving_image, output); },
+        [&] { return demons.Run(fixed->View(), moving->View()); });
+  });
+}
+
+const char* TimeRotation(const Volume* volume, const Vector3* degrees, void* rotated,
+                         Timing* timing) {
+  return Guarded([&] {
+    const Rotation rotation(*device, {*degrees});
+    const DeviceImage input(*device, volume->View());
+    const DeviceImage output(*device, volume->Format());
+    Measure(
+        *timing, output, rotated, [&] { rotation.Run(input, output); },
+        [&] { return rotation.Run(volume->View()); });
+  });
+}
+
+}  // extern "C"

@@ -1,0 +1,54 @@
+"""Whole FDK (weights, filter, backprojection) of a Shepp-Logan scan, beside its peers."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from fdk_peers import run_astra, run_plastimatch, run_rtk
+from fdk_workloads import PHANTOM_RADIUS, SDD, SID, WORKLOADS, Workload
+from library import Voxcl
+from measure import installed, median_seconds, report
+
+# The peers differ at the detector's rim, and ASTRA interpolates with 8-bit weights.
+TOLERANCE = 2e-2
+# plastimatch takes the nearest pixel and leaves out the cosine weight.
+PLASTIMATCH_TOLERANCE = 0.15
+
+
+def time_command_line(voxcl: Voxcl, work: Workload, folder: Path) -> float:
+    def call(words: str) -> None:
+        subprocess.run(
+            [voxcl.program, *words.split()],
+            cwd=folder,
+            check=True,
+            capture_output=True,
+            env=voxcl.environment,
+        )
+
+    views, rows, columns = work.stack
+    detector = f"--size {columns},{rows} --spacing {work.pixel}"
+    call(f"simulate -o scan.mha -n {views} {detector} --radius {PHANTOM_RADIUS}")
+    size = ",".join(str(n) for n in reversed(work.volume))
+    fdk = f"fdk -g scan.xml -p . -r scan.mha -o out.mha --size {size} --spacing {work.voxel}"
+    return median_seconds(voxcl.repeats, lambda: call(fdk))
+
+
+def run(voxcl: Voxcl, name: str, with_peers: bool) -> bool:
+    work = WORKLOADS[name]
+    stack = np.empty(work.stack, np.float32)
+    voxcl.simulate(stack, work.pixel, SID, SDD, PHANTOM_RADIUS)
+    ours = voxcl.fdk(stack, work.pixel, (SID, SDD), work.volume, work.voxel)
+    peers = []
+    if with_peers and voxcl.is_gpu and installed("astra"):
+        peers.append((run_astra(work, stack, voxcl.repeats), TOLERANCE))
+    if with_peers and not voxcl.is_gpu and installed("itk") and installed("itk.RTKPython"):
+        peers.append((run_rtk(work, stack), TOLERANCE))
+    if with_peers and not voxcl.is_gpu and shutil.which("plastimatch"):
+        with tempfile.TemporaryDirectory() as folder:
+            peers.append(
+                (run_plastimatch(work, stack, Path(folder), ours.result), PLASTIMATCH_TOLERANCE)
+            )
+            ours.seconds["files"] = time_command_line(voxcl, work, Path(folder))
+    return report(f"FDK {name}", ours, peers)

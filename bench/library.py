@@ -1,0 +1,94 @@
+"""Calls voxcl through the entry points in entry_points.cpp. Arrays are indexed z, y, x."""
+
+import ctypes
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from measure import Array, Run
+
+PIXEL_TYPES = [np.uint8, np.int16, np.uint16, np.float32]
+
+
+class Volume(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("size", ctypes.c_size_t * 3),
+        ("spacing", ctypes.c_double),
+        ("type", ctypes.c_int),
+    )
+
+
+class Timing(ctypes.Structure):
+    _fields_ = (
+        ("repeats", ctypes.c_int),
+        ("resident_seconds", ctypes.c_double),
+        ("host_seconds", ctypes.c_double),
+    )
+
+
+def _volume(array: Array, spacing: float = 1.0) -> Any:
+    pixel_type = PIXEL_TYPES.index(array.dtype.type)
+    return ctypes.byref(Volume(array.ctypes.data, array.shape[::-1], spacing, pixel_type))
+
+
+def _address(array: Array) -> ctypes.c_void_p:
+    return ctypes.c_void_p(array.ctypes.data)
+
+
+class Voxcl:
+    """One open device. The process has one at a time."""
+
+    def __init__(self, library: Path, selector: str, tuning: str, repeats: int) -> None:
+        self._library = ctypes.CDLL(str(library))
+        self.repeats = repeats
+        self.program = library.resolve().parent.parent / "bin" / "voxcl"
+        self.environment = os.environ | ({"VOXCL_DEVICE": selector} if selector else {})
+        name, is_gpu = ctypes.c_char_p(), ctypes.c_int()
+        settings = tuning.replace("=", " ").replace(",", " ").encode()
+        self._call("Open", selector.encode(), settings, ctypes.byref(name), ctypes.byref(is_gpu))
+        self.name = (name.value or b"").decode()
+        self.is_gpu = bool(is_gpu.value)
+
+    def close(self) -> None:
+        self._call("Close")
+
+    def simulate(self, stack: Array, pixel: float, sid: float, sdd: float, radius: float) -> None:
+        self._call("Simulate", _volume(stack, pixel), sid, sdd, radius)
+
+    def fdk(
+        self,
+        stack: Array,
+        pixel: float,
+        distances: tuple[float, float],
+        shape: tuple[int, int, int],
+        voxel: float,
+        roll: float = 0.0,
+    ) -> Run:
+        volume = np.empty(shape, np.float32)
+        arguments = (_volume(stack, pixel), *distances, roll, _volume(volume, voxel))
+        return self._time("TimeFdk", volume, *arguments)
+
+    def demons(self, fixed: Array, moving: Array, iterations: int) -> Run:
+        field = np.empty((*fixed.shape, 3), np.float32)
+        arguments = (_volume(fixed), _volume(moving), iterations, _address(field))
+        return self._time("TimeDemons", field, *arguments)
+
+    def rotate(self, volume: Array, degrees: tuple[float, float, float]) -> Run:
+        rotated = np.empty_like(volume)
+        arguments = (_volume(volume), (ctypes.c_double * 3)(*degrees), _address(rotated))
+        return self._time("TimeRotation", rotated, *arguments)
+
+    def _time(self, function: str, result: Array, *arguments: Any) -> Run:
+        timing = Timing(self.repeats)
+        self._call(function, *arguments, ctypes.byref(timing))
+        times = {"resident": timing.resident_seconds, "host": timing.host_seconds}
+        return Run("voxcl", result, times)
+
+    def _call(self, name: str, *arguments: Any) -> None:
+        function = getattr(self._library, name)
+        function.restype = ctypes.c_char_p
+        error = function(*(ctypes.c_double(a) if isinstance(a, float) else a for a in arguments))
+        if error:
+            raise RuntimeError(error.decode())
