@@ -13,8 +13,9 @@ from measure import installed, median_seconds, report
 
 # The peers differ at the detector's rim, and ASTRA interpolates with 8-bit weights.
 TOLERANCE = 2e-2
-# plastimatch takes the nearest pixel and leaves out the cosine weight.
-PLASTIMATCH_TOLERANCE = 0.15
+# plastimatch's volume is smoother and has a sagging baseline, so this shows only that it holds
+# the same object in the same place.
+PLASTIMATCH_TOLERANCE = 0.3
 
 
 def time_command_line(voxcl: Voxcl, work: Workload, folder: Path) -> float:

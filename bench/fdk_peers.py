@@ -44,7 +44,9 @@ def run_astra(work: Workload, stack: Array, repeats: int) -> Run:
     seconds["host"] = median_seconds(
         repeats, lambda: reconstruct(sinogram, np.zeros(shape, np.float32))
     )
-    return Run("ASTRA", volume.get().transpose(1, 0, 2)[::-1], seconds)
+    # A sinogram on the device is filtered in place, so only the host's still gives the volume.
+    result = reconstruct(sinogram, np.zeros(shape, np.float32))
+    return Run("ASTRA", result.transpose(1, 0, 2)[::-1], seconds)
 
 
 def run_rtk(work: Workload, stack: Array) -> Run:

@@ -103,6 +103,16 @@ TEST_P(RotationTest, ALongAxisKeepsFullPrecision) {
       0.05);
 }
 
+// GPUs limit a launch to 65535 groups along y and z.
+TEST_P(RotationTest, VeryTallAndVeryDeepImagesWork) {
+  const Device device = Open();
+  for (const Size3& size : {Size3{2, 1100001, 1}, Size3{1, 2, 600001}}) {
+    const Image image = RandomImage({{size}, PixelType::kUInt8}, 1);
+    const RotationOptions options{{180, 0, 0}, Interpolation::kNearest};
+    EXPECT_TRUE(Values(Rotation(device, options).Run(image)) == ItkRotate(image, options));
+  }
+}
+
 TEST_P(RotationTest, PaddingCopiesAndWideOffsetsChangeNothing) {
   const Image image = RandomImage({ObliqueGrid({35, 18, 11}), PixelType::kInt16}, 6);
   const RotationOptions options{{5, 50, -20}};

@@ -23,10 +23,12 @@ class BothStyles : public testing::TestWithParam<KernelStyle> {
 
 std::string StyleName(const testing::TestParamInfo<KernelStyle>& info);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define VOXCL_BOTH_STYLES(suite)                                                           \
   using suite = BothStyles;                                                                \
   INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(KernelStyle::kGpu, KernelStyle::kCpu), \
                            StyleName)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define EXPECT_REFUSED(statement, exception, text) \
   EXPECT_THAT([&] { (void)(statement); },          \

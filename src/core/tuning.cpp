@@ -42,7 +42,7 @@ constexpr std::array kSettings{
     // The views backprojected in one pass over the volume, and the FFT's working set.
     Setting{"fdk_batch_views", &Tuning::fdk_batch_views, 64, 64},
     Setting{"fdk_filter_kib", &Tuning::fdk_filter_kib, 65536, 4096},
-    // A backprojection group, the voxel columns of a CPU work-item, and a column's usual length.
+    // A backprojection group, the voxel columns of a CPU work-item, and the longest column.
     Setting{"fdk_group_x", &Tuning::fdk_group_x, 16, 1},
     Setting{"fdk_group_z", &Tuning::fdk_group_z, 16, 1},
     Setting{"fdk_columns", &Tuning::fdk_columns, 1, 16},

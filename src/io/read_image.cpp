@@ -68,6 +68,7 @@ void ReadConverted(::itk::ImageIOBase& io, Image& image) {
   std::vector<Stored> stored(io.GetImageSizeInComponents());
   ReadWhole(io, stored.data());
   std::transform(stored.begin(), stored.end(), image.Data<Pixel>(), [](Stored value) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 pixels are numbers.
     const auto pixel = static_cast<Pixel>(value);
     const bool kept = std::numeric_limits<Stored>::is_integer
                           ? static_cast<long double>(pixel) == static_cast<long double>(value)

@@ -88,9 +88,8 @@ Tiling ChooseTiling(const Runtime& runtime, const std::vector<Matrix34>& matrice
   const bool async_copy = HasAsyncCopy(runtime);
   const std::vector<Derivative> steps = ShadowSteps(matrices, volume);
 
-  // Long runs share each view's set-up among more voxels. Copying without registers leaves room
-  // for twice the usual length.
-  for (std::size_t run = tuning.fdk_run * (async_copy ? 2 : 1);; run /= 2) {
+  // Long runs share each view's set-up among more voxels, but cast larger shadows.
+  for (std::size_t run = tuning.fdk_run;; run /= 2) {
     const Size3 tile{tuning.fdk_group_x, run, tuning.fdk_group_z};
     if (run > kShortestEfficientRun && IsWasteful(runtime, tile, volume.size)) continue;
     const Eigen::Array2d needed = PatchNeeded(steps, tile);
