@@ -74,8 +74,15 @@ void Measure(Timing& timing, const DeviceImage& on_device, void* output, Residen
   timing.host_seconds = MedianSeconds(timing.repeats, host);
 }
 
-ScanGeometry ScanOf(const Volume& projections, double sid, double sdd, double roll) {
-  return CircularScan({sid, sdd, 0, 0, roll}, projections.size[2]);
+struct Orbit {
+  ViewGeometry first;
+  double arc;
+};
+
+Fdk FdkFor(const Volume& projections, const Orbit& orbit) {
+  FdkOptions options;
+  if (projections.Format().type == PixelType::kUInt16) options.correction.i0 = 60000;
+  return {*device, CircularScan(orbit.first, projections.size[2], orbit.arc), options};
 }
 
 }  // namespace
@@ -98,23 +105,46 @@ const char* Close() {
   return Guarded([] { device.reset(); });
 }
 
-const char* Simulate(const Volume* projections, double sid, double sdd, double radius) {
+const char* Simulate(const Volume* projections, const Orbit* orbit, double radius) {
   return Guarded([&] {
     const Image stack =
-        Project(SheppLogan(radius), ScanOf(*projections, sid, sdd, 0), projections->Format().grid);
+        Project(SheppLogan(radius), CircularScan(orbit->first, projections->size[2], orbit->arc),
+                projections->Format().grid);
     std::memcpy(projections->data, stack.Data(), stack.Format().Bytes());
   });
 }
 
-const char* TimeFdk(const Volume* projections, double sid, double sdd, double roll,
-                    const Volume* volume, Timing* timing) {
+const char* TimeFdk(const Volume* projections, const Orbit* orbit, const Volume* volume,
+                    Timing* timing) {
   return Guarded([&] {
-    const Fdk fdk(*device, ScanOf(*projections, sid, sdd, roll));
+    const Fdk fdk = FdkFor(*projections, *orbit);
     const DeviceImage input(*device, projections->View());
     const DeviceImage output(*device, volume->Format());
     Measure(
         *timing, output, volume->data, [&] { fdk.Run(input, output); },
         [&] { return fdk.Run(projections->View(), output.GetGrid()); });
+  });
+}
+
+/// Adds views one at a time, and times from the last one to the finished volume. A scanner is
+/// slower than the device, so the device is idle when that view comes.
+const char* TimeLastView(const Volume* projections, const Orbit* orbit, const Volume* volume,
+                         Timing* timing) {
+  return Guarded([&] {
+    const DeviceImage output(*device, volume->Format());
+    FdkStream stream(FdkFor(*projections, *orbit), projections->Format(), output);
+    const std::size_t last = projections->size[2] - 1;
+    for (std::size_t view = 0; view < last; ++view) stream.Add(projections->View().Slices(view, 1));
+    device->Finish();
+    const auto start = std::chrono::steady_clock::now();
+    const auto elapsed = [&] {
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    stream.Add(projections->View().Slices(last, 1));
+    stream.Finish();
+    timing->resident_seconds = elapsed();
+    output.Download({output.Format(), volume->data});
+    timing->host_seconds = elapsed();
   });
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from fdk_peers import run_astra, run_plastimatch, run_rtk
 from fdk_workloads import PHANTOM_RADIUS, SDD, SID, WORKLOADS, Workload
-from library import Voxcl
+from library import Orbit, Voxcl
 from measure import installed, median_seconds, report
 
 # The peers differ at the detector's rim, and ASTRA interpolates with 8-bit weights.
@@ -39,8 +39,9 @@ def time_command_line(voxcl: Voxcl, work: Workload, folder: Path) -> float:
 def run(voxcl: Voxcl, name: str, with_peers: bool) -> bool:
     work = WORKLOADS[name]
     stack = np.empty(work.stack, np.float32)
-    voxcl.simulate(stack, work.pixel, SID, SDD, PHANTOM_RADIUS)
-    ours = voxcl.fdk(stack, work.pixel, (SID, SDD), work.volume, work.voxel)
+    orbit = Orbit(SID, SDD, arc=360)
+    voxcl.simulate(stack, work.pixel, orbit, PHANTOM_RADIUS)
+    ours = voxcl.fdk(stack, work, orbit)
     peers = []
     if with_peers and voxcl.is_gpu and installed("astra"):
         peers.append((run_astra(work, stack, voxcl.repeats), TOLERANCE))

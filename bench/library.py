@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from fdk_workloads import Workload
 from measure import Array, Run
 
 PIXEL_TYPES = [np.uint8, np.int16, np.uint16, np.float32]
@@ -26,6 +27,14 @@ class Timing(ctypes.Structure):
         ("resident_seconds", ctypes.c_double),
         ("host_seconds", ctypes.c_double),
     )
+
+
+class Orbit(ctypes.Structure):
+    """The first view's geometry, and the arc."""
+
+    _angles = ("gantry", "tilt", "roll")
+    _offsets = ("source_x", "source_y", "detector_x", "detector_y")
+    _fields_ = tuple((name, ctypes.c_double) for name in ("sid", "sdd", *_angles, *_offsets, "arc"))
 
 
 def _volume(array: Array, spacing: float = 1.0) -> Any:
@@ -54,21 +63,13 @@ class Voxcl:
     def close(self) -> None:
         self._call("Close")
 
-    def simulate(self, stack: Array, pixel: float, sid: float, sdd: float, radius: float) -> None:
-        self._call("Simulate", _volume(stack, pixel), sid, sdd, radius)
+    def simulate(self, stack: Array, pixel: float, orbit: Orbit, radius: float) -> None:
+        self._call("Simulate", _volume(stack, pixel), ctypes.byref(orbit), radius)
 
-    def fdk(
-        self,
-        stack: Array,
-        pixel: float,
-        distances: tuple[float, float],
-        shape: tuple[int, int, int],
-        voxel: float,
-        roll: float = 0.0,
-    ) -> Run:
-        volume = np.empty(shape, np.float32)
-        arguments = (_volume(stack, pixel), *distances, roll, _volume(volume, voxel))
-        return self._time("TimeFdk", volume, *arguments)
+    def fdk(self, stack: Array, work: Workload, orbit: Orbit, streamed: bool = False) -> Run:
+        volume = np.empty(work.volume, np.float32)
+        arguments = (_volume(stack, work.pixel), ctypes.byref(orbit), _volume(volume, work.voxel))
+        return self._time("TimeLastView" if streamed else "TimeFdk", volume, *arguments)
 
     def demons(self, fixed: Array, moving: Array, iterations: int) -> Run:
         field = np.empty((*fixed.shape, 3), np.float32)

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import demons
 import fdk
+import fdk_kinds
 import rotation
 from library import Voxcl
 from measure import print_row
 
-BENCHMARKS = {"fdk": fdk, "demons": demons, "rotation": rotation}
+BENCHMARKS = {"fdk": fdk, "kinds": fdk_kinds, "demons": demons, "rotation": rotation}
 GPU_WORK = ["fdk:M", "fdk:L", "demons:256", "rotation:512-float32", "rotation:512-uint16"]
 CPU_WORK = ["fdk:S", "demons:128", "rotation:250-float32", "rotation:250-uint16"]
 

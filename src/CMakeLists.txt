@@ -19,6 +19,8 @@ add_library(voxcl SHARED
   core/transfer.cpp
   core/tuning.cpp
   reconstruction/backprojector.cpp
+  reconstruction/corrector.cpp
+  reconstruction/coverage.cpp
   reconstruction/fdk.cpp
   reconstruction/fdk_stream.cpp
   reconstruction/fft.cpp
@@ -26,12 +28,16 @@ add_library(voxcl SHARED
   reconstruction/fft_vkfft.cpp
   reconstruction/filtered_views.cpp
   reconstruction/geometry_file.cpp
+  reconstruction/intensity_survey.cpp
+  reconstruction/line_grid.cpp
   reconstruction/phantom.cpp
   reconstruction/ramp_filter.cpp
   reconstruction/ramp_spectrum.cpp
   reconstruction/scan_plan.cpp
+  reconstruction/scan_survey.cpp
   reconstruction/tiling.cpp
   reconstruction/view_frame.cpp
+  reconstruction/volume_finisher.cpp
   registration/demons.cpp
   registration/gaussian.cpp
   resample/resample.cpp

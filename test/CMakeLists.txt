@@ -6,7 +6,9 @@ include(GoogleTest)
 add_executable(voxcl_tests
   command_line.cpp
   command_line_test.cpp
+  correction_test.cpp
   demons_test.cpp
+  fdk_command_test.cpp
   fdk_reference.cpp
   fdk_test.cpp
   files_test.cpp
@@ -14,8 +16,10 @@ add_executable(voxcl_tests
   real_data_test.cpp
   rotation_test.cpp
   runtime_test.cpp
+  scan_kinds_test.cpp
   small_kernels_test.cpp
-  support.cpp)
+  support.cpp
+  vendor_files_test.cpp)
 target_compile_definitions(voxcl_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(voxcl_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 target_link_libraries(voxcl_tests PRIVATE

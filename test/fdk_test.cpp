@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
-#include <limits>
-#include <numeric>
 #include <random>
 
 #include "fdk_reference.h"
@@ -55,7 +53,9 @@ TEST_P(FdkTest, MatchesReferenceWithAllNineParametersVarying) {
               around(-3, 4),  around(1, 4),     around(5, 4)};
     }
     std::shuffle(scan.geometry.begin(), scan.geometry.end(), random);
-    EXPECT_LT(ErrorAgainstReference(device, scan), kExact) << "seed " << seed;
+    FdkOptions options;
+    options.half_fan = false;
+    EXPECT_LT(ErrorAgainstReference(device, scan, options), kExact) << "seed " << seed;
   }
 }
 
@@ -136,31 +136,8 @@ TEST_P(FdkTest, GivesOneVolumeHoweverTheViewsArrive) {
   EXPECT_TRUE(SameBits(whole, volume.Download()));
 }
 
-TEST_P(FdkTest, TakesTheLogarithmOfUInt16Only) {
-  const Device device = Open();
-  const Scan scan;
-  const Image exact = scan.Projections();
-  std::vector<double> counts = Values(exact);
-  for (double& value : counts) value = std::round(40000 * std::exp(-value / 10));
-  counts[counts.size() / 2] = 0;
-  const Image intensities = FromValues({exact.GetGrid(), PixelType::kUInt16}, counts);
-  const auto expect = [&](const FdkOptions& options, const auto& line_integral) {
-    std::vector<double> values(counts.size());
-    std::transform(counts.begin(), counts.end(), values.begin(), line_integral);
-    EXPECT_LT(
-        RelativeRms(Values(Fdk(device, scan.geometry, options).Run(intensities, scan.volume)),
-                    ReferenceFdk(FromValues(exact.Format(), values), scan.geometry, scan.volume)),
-        kExact);
-  };
-  expect({0, 40000}, [](double count) { return std::log(40000 / std::max(count, 1.0)); });
-  expect({}, [](double count) { return std::log(65535 / std::max(count, 1.0)); });
-  expect({0, std::nullopt, true}, [](double count) { return count; });
-  EXPECT_REFUSED(Fdk(device, scan.geometry, {0, 100}).Run(exact, scan.volume), InvalidArgument,
-                 "uint16");
-}
-
 // With a far source and one view, a row of voxels shows the filtered row itself.
-TEST_P(FdkTest, HannWindowScalesEachFrequencyAsRtkDoes) {
+TEST_P(FdkTest, WindowsScaleEachFrequencyAsRtkDoes) {
   constexpr std::size_t kWidth = 255;
   const double pi = std::acos(-1.0);
   const Device device = Open();
@@ -170,17 +147,65 @@ TEST_P(FdkTest, HannWindowScalesEachFrequencyAsRtkDoes) {
     for (const Vector3& point : Points(row)) {
       wave.push_back(std::cos(pi * frequency * point[0]) * std::exp(-std::pow(point[0] / 45, 2)));
     }
-    const auto centre = [&](double hann) {
-      return Values(
-          Fdk(device, {{1e5, 1e5}}, {hann}).Run(FromValues({row}, wave), row))[kWidth / 2];
-    };
-    EXPECT_NEAR(centre(0), pi * frequency / 2, 1e-3);
-    for (const double hann : {0.5, 1.0}) {
-      const double end = std::round(257 * hann) / 256;
-      const double gain = frequency < end ? (1 + std::cos(pi * frequency / end)) / 2 : 0;
-      EXPECT_NEAR(centre(hann) / centre(0), gain, 0.01) << frequency << " " << hann;
+    for (const double cut_off : {0.5, 1.0}) {
+      const double angle = pi * frequency * 256 / std::round(257 * cut_off);
+      for (const auto& [window, gain] : std::map<RampWindow, double>{
+               {RampWindow::kRamLak, 1},
+               {RampWindow::kSheppLogan, std::sin(angle / 2) / (angle / 2)},
+               {RampWindow::kCosine, std::cos(angle / 2)},
+               {RampWindow::kHamming, 0.54 + 0.46 * std::cos(angle)},
+               {RampWindow::kHann, 0.5 + 0.5 * std::cos(angle)}}) {
+        const Image volume =
+            Fdk(device, {{1e5, 1e5}}, {{}, window, cut_off}).Run(FromValues({row}, wave), row);
+        EXPECT_NEAR(Values(volume)[kWidth / 2] / (pi * frequency / 2), angle < pi ? gain : 0, 0.01)
+            << frequency << " " << cut_off << " " << static_cast<int>(window);
+      }
     }
   }
+}
+
+TEST_P(FdkTest, HannYScalesEachFrequencyAlongTheAxis) {
+  const double pi = std::acos(-1.0);
+  const Device device = Open();
+  const Grid detector = Grid::Centred({101, 101, 1}, {1, 1, 1});
+  for (const double roll : {0.0, 90.0}) {
+    std::vector<double> wave;
+    for (const auto& [x, y, z] : Points(detector)) {
+      wave.push_back(std::cos(pi * 0.3 * (roll == 0 ? y : x)) * std::exp(-(x * x + y * y) / 900));
+    }
+    const auto centre = [&](double cut_off) {
+      FdkOptions options;
+      options.hann_y = cut_off;
+      return Values(Fdk(device, {{1e5, 1e5, 0, 0, roll}}, options)
+                        .Run(FromValues({detector}, wave), Grid{}))[0];
+    };
+    for (const double cut_off : {0.6, 1.0}) {
+      EXPECT_NEAR(centre(cut_off) / centre(0), 0.5 + 0.5 * std::cos(pi * 0.3 / cut_off), 0.01);
+    }
+  }
+}
+
+TEST_P(FdkTest, APreviewHoldsTheViewsSoFarAndLeavesTheResultAlone) {
+  const Device device = Open();
+  const Scan scan;
+  Image projections = scan.Projections();
+  FdkOptions options;
+  options.water = 0.2;
+  const Fdk fdk(device, scan.geometry, options);
+  const std::vector<double> whole = Values(fdk.Run(projections, scan.volume));
+  const DeviceImage volume(device, ImageFormat{scan.volume});
+  FdkStream stream(fdk, projections.Format(), volume);
+  EXPECT_THAT(Values(stream.Preview().Download()), testing::Each(-1000.0));
+  stream.Add(ImageView(projections).Slices(0, 9));
+  const std::vector<double> early = Values(stream.Preview().Download());
+  stream.Add(ImageView(projections).Slices(9, 14));
+  stream.Finish();
+  EXPECT_LT(RelativeRms(Values(volume.Download()), whole), 1e-6);
+  EXPECT_TRUE(SameBits(stream.Preview().Download(), volume.Download()));
+
+  std::fill_n(projections.Data<float>() + 9 * scan.detector.VoxelCount(),
+              14 * scan.detector.VoxelCount(), 0);
+  EXPECT_LT(RelativeRms(early, Values(fdk.Run(projections, scan.volume))), 1e-6);
 }
 
 TEST_P(FdkTest, MemoryDoesNotGrowWithTheViews) {
@@ -191,7 +216,7 @@ TEST_P(FdkTest, MemoryDoesNotGrowWithTheViews) {
     (void)Fdk(device, scan.geometry).Run(scan.Projections(), scan.volume);
     return device.Statistics().peak_memory;
   };
-  constexpr std::size_t kGeometryBytesPerView = 128;
+  constexpr std::size_t kGeometryBytesPerView = 160;
   EXPECT_LE(peak(1000), peak(200) + 800 * kGeometryBytesPerView);
 }
 
@@ -257,32 +282,38 @@ TEST(FdkProgress, CountsEveryViewInOrderAndCanCancel) {
 TEST(FdkRefusals, NameWhatWouldGiveAWrongVolume) {
   const Device device;
   const Scan scan;
-  Image projections = scan.Projections();
+  const Image projections = scan.Projections();
   const auto run = [&](const ScanGeometry& geometry, const Grid& volume) {
     return Fdk(device, geometry).Run(projections, volume);
   };
-  ScanGeometry short_scan = scan.geometry;
-  for (ViewGeometry& view : short_scan) view.gantry_angle *= 0.6;
-  EXPECT_REFUSED(run(short_scan, scan.volume), InvalidArgument, "short scans");
-  EXPECT_REFUSED(run(CircularScan({300, 470, 0, 0, 0, 0, 0, 50}, 23), scan.volume), InvalidArgument,
-                 "Half-fan");
+  EXPECT_REFUSED(run(CircularScan({300, 470}, 23, 170), scan.volume), InvalidArgument,
+                 "162.6 degrees, but this scan needs 198.3");
+  EXPECT_REFUSED(run(CircularScan({300, 0}, 23, 120), scan.volume), InvalidArgument, "needs 180");
+  EXPECT_REFUSED(run(CircularScan({300, 470}, 23, 6.283), scan.volume), InvalidArgument, "radians");
+  EXPECT_REFUSED(run(CircularScan({300, 470, 0, 0, 0, 0, 0, 60}, 23, 220), scan.volume),
+                 InvalidArgument, "with a half fan");
+  EXPECT_REFUSED(run(CircularScan({300, 470, 0, 0, 0, 0, 0, 72}, 23), scan.volume), InvalidArgument,
+                 "--neworigin");
+  ScanGeometry helix = scan.geometry;
+  for (ViewGeometry& view : helix)
+    view.source_offset_y = view.projection_offset_y = view.gantry_angle / 9;
+  EXPECT_REFUSED(run(helix, scan.volume), InvalidArgument, "helical");
+  helix[3].source_to_detector = 0;
+  EXPECT_REFUSED(run(helix, scan.volume), InvalidArgument, "mix a parallel beam");
   EXPECT_REFUSED(run(CircularScan({300, 470}, 22), scan.volume), InvalidArgument,
                  "22 views, but there are 23");
-  EXPECT_REFUSED(run(CircularScan({300, 0}, 23), scan.volume), InvalidArgument, "parallel");
+
   EXPECT_REFUSED(run({}, scan.volume), InvalidArgument, "no views");
   EXPECT_REFUSED(run(scan.geometry, Grid::Centred({9, 9, 9}, {70, 1, 70})), InvalidArgument,
                  "X-ray source");
   EXPECT_REFUSED(run(scan.geometry, {{9, 9, 9}, {1, 1, 1}, {0, 500, 0}}), InvalidArgument,
                  "off the detector");
-  EXPECT_REFUSED(Fdk(device, scan.geometry, {-1}), InvalidArgument, "Hann");
+  EXPECT_REFUSED(Fdk(device, scan.geometry, {{}, RampWindow::kHann, -1}), InvalidArgument,
+                 "cut-off");
 
   const DeviceImage volume(device, ImageFormat{scan.volume});
   FdkStream stream(Fdk(device, scan.geometry), projections.Format(), volume);
   EXPECT_REFUSED(stream.Finish(), InvalidArgument, "only 0 were given");
-
-  projections.Data<float>()[scan.detector.VoxelCount() * 11 + 5] =
-      std::numeric_limits<float>::infinity();
-  EXPECT_REFUSED(run(scan.geometry, scan.volume), InvalidArgument, "view 11 has a pixel");
 }
 
 TEST(PhantomTest, ProjectsTheExactChordsOfASphere) {

@@ -1,10 +1,13 @@
 // Measured scans and images, from the folder that VOXCL_TEST_DATA names (see docs/testing.md).
 
 #include <voxcl/itk/image_file.h>
+#include <voxcl/itk/nikon_scan.h>
+#include <voxcl/itk/projection_files.h>
 
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <numeric>
 
 #include "command_line.h"
 #include "itk_reference.h"
@@ -44,6 +47,62 @@ TEST_F(RealData, TheCylinderReconstructsAsStored) {
   EXPECT_NEAR(*peak, 0.28, 0.01);
   EXPECT_THAT(Points(bead.GetGrid())[peak - values.begin()],
               testing::Pointwise(testing::DoubleNear(0.51), Vector3{-5.75, 12.25, -7.25}));
+}
+
+// How far the mean of each ring strays from its neighbours'.
+double RingContrast(const Image& slice) {
+  std::vector<double> strays;
+  for (int step = 2; step < 36; ++step) {
+    const auto ring = [&](int at) { return MeanInRing(slice, 0.5 * at, 0.5 * (at + 1)); };
+    strays.push_back(ring(step) - (ring(step - 1) + ring(step + 1)) / 2);
+  }
+  return Rms(strays);
+}
+
+TEST_F(RealData, TheCylinderNeedsNoGeometryFileOrI0AndLosesItsRings) {
+  SKIP_WITHOUT_DATA();
+  const std::string fdk =
+      "fdk -p " + Quoted(DataFolder() / "cylinder/projections") +
+      " -r png --sid 308.7 --sdd 457.7 --arc -360 --in-plane 270.59 --pixel-size 0.740525"
+      " --find-center --spacing 0.5 ";
+  const std::string bead = "--size 40 --origin -15.75,2.25,-17.25 ";
+  const auto peak = [&](const char* name) {
+    return LargestDifference(Values(Read(name)), std::vector<double>(64000));
+  };
+  std::cout << Succeeds(fdk + bead + "-o bead.mha --write-geometry found.xml").out;
+  EXPECT_NEAR(OffsetAcrossAxis(ReadGeometry(scratch / "found.xml")), -1.77, 0.25);
+  EXPECT_GT(peak("bead.mha"), 0.25);
+  Succeeds(fdk + bead + "-o smooth_bead.mha --rings");
+  EXPECT_GT(peak("smooth_bead.mha"), 0.9 * peak("bead.mha"));
+
+  Succeeds(fdk + "--size 160,1,160 -o rings.mha");
+  Succeeds(fdk + "--size 160,1,160 -o smooth.mha --rings");
+  EXPECT_LT(RingContrast(Read("smooth.mha")), 0.5 * RingContrast(Read("rings.mha")));
+  EXPECT_NEAR(MeanInRing(Read("smooth.mha"), 0, 20), 0.0189, 0.001);
+}
+
+TEST_F(RealData, AVarianImageDecodesWithItsGeometry) {
+  SKIP_WITHOUT_DATA();
+  const itk::ProjectionFiles files({DataFolder() / "vendor/varian-xim/FilterBowtie.xim"});
+  const std::vector<double> values = Values(files.Read(0, 1));
+  EXPECT_EQ(std::accumulate(values.begin(), values.end(), 0.0), 6087751423);
+  EXPECT_EQ(values.at(384 * 1024 + 512), 5544);
+  EXPECT_NEAR(files.Format().grid.spacing[0], 0.388, 1e-9);
+  const ViewGeometry view = files.HeaderGeometry().at(0);
+  EXPECT_NEAR(view.source_to_detector, 1500, 0.1);
+  EXPECT_NEAR(view.projection_offset_x, -160, 0.1);
+  // A bow-tie filter is thinnest on the central ray, which confirms the offset's sign.
+  EXPECT_GT(values.at(384 * 1024 + 924), 5 * values.at(384 * 1024 + 100));
+}
+
+TEST_F(RealData, NikonHeadersDescribeTheirScans) {
+  SKIP_WITHOUT_DATA();
+  for (const char* name : {"radiogram.xtekct", "settings.xtekct"}) {
+    const itk::NikonScan scan = itk::ReadNikonScan(DataFolder() / "vendor/nikon" / name);
+    EXPECT_NEAR(scan.first_view.source_to_isocentre, 76.7, 0.1);
+    EXPECT_NEAR(scan.step_degrees * static_cast<double>(scan.views), -360, 0.01);
+    EXPECT_EQ(scan.white_level, 60000);
+  }
 }
 
 TEST_F(RealData, RtksOwnGeometryFilesPassTheirMatrixCheck) {

@@ -27,9 +27,32 @@ TEST_P(SmallKernels, Fdk) {
     const Grid volume = Grid::Centred({17, 19, 5}, {each.voxel, each.voxel, each.voxel});
     FdkOptions options;
     options.fft = each.engine;
+    options.half_fan = false;
     EXPECT_LT(RelativeRms(Values(Fdk(device, geometry, options).Run(projections, volume)),
                           ReferenceFdk(projections, geometry, volume)),
               1e-5);
+  }
+}
+
+TEST_P(SmallKernels, FdkWithEveryCorrection) {
+  const Device device = Open({{"fdk_group_z", 4}, {"fdk_run", 16}});
+  const Grid detector = Grid::Centred({21, 5, 1}, {1, 1, 1});
+  Image counts = FromValues({Grid::Centred({21, 5, 6}, {1, 1, 1}), PixelType::kUInt16},
+                            std::vector<double>(630, 900));
+  counts.Data<std::uint16_t>()[0] = counts.Data<std::uint16_t>()[629] = 0;
+  FdkOptions options;
+  options.correction.flat =
+      std::make_shared<Image>(FromValues({detector}, std::vector<double>(105, 900)));
+  options.correction.water_polynomial = {0, 2};
+  options.hann_y = 0.8;
+  options.pad = 0.3;
+  options.mask_field_of_view = true;
+  options.water = 0.02;
+  for (const ScanGeometry& geometry :
+       {CircularScan({300, 400, 0, 2, 0, 0, 0, 5}, 6), CircularScan({300, 400, 0, 0, 3}, 6, 235)}) {
+    const Image volume =
+        Fdk(device, geometry, options).Run(counts, Grid::Centred({17, 3, 3}, {2, 1, 1}));
+    EXPECT_THAT(Values(volume), testing::Each(testing::DoubleNear(-1000, 0.01)));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <voxcl/correction.h>
 #include <voxcl/device_image.h>
 #include <voxcl/export.h>
 #include <voxcl/progress.h>
@@ -13,22 +14,43 @@ namespace voxcl {
 /// The library that computes the ramp filter. Automatic means VkFFT on a GPU, else clFFT.
 enum class FftEngine { kAutomatic, kClFft, kVkFft };
 
+enum class RampWindow { kRamLak, kSheppLogan, kCosine, kHamming, kHann };
+
 struct FdkOptions {
-  /// The cut-off of a Hann window on the ramp, as a fraction of the Nyquist frequency; 0 for none.
-  double hann = 0;
-  /// As in RTK, uint16 pixels are intensities I and become ln(i0 / max(I, 1)), with an i0 of 65535
-  /// if none is set. Pixels of other types are line integrals already, and refuse an i0.
-  std::optional<double> i0;
-  /// Takes uint16 pixels as line integrals too.
-  bool line_integrals = false;
-  /// A detector that is displaced by a tenth of its width or more is refused, since a half-fan
-  /// scan would come out wrong. Set this if the object fits on the detector in every view.
-  bool ignore_displacement = false;
+  Correction correction;
+
+  RampWindow window = RampWindow::kRamLak;
+  double cut_off = 1;  ///< Where the window ends, as a fraction of the Nyquist frequency.
+  double hann_y = 0;   ///< The cut-off of a Hann window along the rotation axis; 0 for none.
+  /// For objects wider than the detector: continues each row by this fraction of its length.
+  double pad = 0;
+
+  /// The least gap between views, in degrees, that can make a scan a short one.
+  double short_scan_gap = 20;
+  /// Reconstructs an arc that is too short, with the streaks that this gives.
+  bool limited_angle = false;
+  /// Whether a displaced detector is treated as a half fan.
+  bool half_fan = true;
+
+  /// Sets voxels that some views miss to the value of air.
+  bool mask_field_of_view = false;
+  /// Water's attenuation. If set, the volume is in Hounsfield units.
+  std::optional<double> water;
+
   FftEngine fft = FftEngine::kAutomatic;
   Progress progress;  ///< Counts views.
 };
 
-/// Cone-beam reconstruction of a full-circle scan by Feldkamp, Davis and Kress's method.
+/// What kind of scan the geometry turned out to be.
+struct ScanKind {
+  bool parallel = false;
+  bool short_scan = false;
+  bool half_fan = false;
+  double arc_degrees = 360;
+};
+
+/// Reconstruction of a circular scan by Feldkamp, Davis and Kress's method. Cone, fan and parallel
+/// beams, short scans and half fans are recognised from the geometry.
 ///
 /// `projections` is a stack with one slice for each view of the geometry. The volume is float32.
 /// Every call returns when the volume is complete.
@@ -54,7 +76,7 @@ class VOXCL_EXPORT Fdk {
   FdkOptions options_;
 };
 
-/// One reconstruction that takes its views in portions, so that they need not all be in memory.
+/// One reconstruction that takes its views as they are acquired or read, one or many at a time.
 class VOXCL_EXPORT FdkStream {
  public:
   /// `detector` gives the pixel type and the first two axes of every view.
@@ -67,9 +89,16 @@ class VOXCL_EXPORT FdkStream {
   void Add(const ImageView& views);
   void Add(const DeviceImage& views);
 
-  /// Waits until the volume is complete. Throws InvalidArgument if views are missing, or if one
-  /// had a pixel that is not finite.
+  /// A new image with the reconstruction from the views so far.
+  [[nodiscard]] DeviceImage Preview();
+
+  /// Waits until the volume is complete. Throws InvalidArgument if views are missing.
   void Finish();
+
+  [[nodiscard]] ScanKind Kind() const;
+
+  /// Waits for the views so far, and counts their repaired pixels (see Correction).
+  [[nodiscard]] std::size_t RepairedPixels();
 
  private:
   class Pipeline;

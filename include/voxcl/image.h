@@ -60,6 +60,13 @@ struct VOXCL_EXPORT ImageFormat {
 struct ImageView {
   ImageFormat format;
   const void* data = nullptr;
+
+  /// Some of the slices. The origin is left as it is.
+  [[nodiscard]] ImageView Slices(std::size_t first, std::size_t count) const {
+    ImageView part{format, static_cast<const std::byte*>(data) + first * format.SlicePitch()};
+    part.format.grid.size[2] = count;
+    return part;
+  }
 };
 
 /// The caller's pixels in host memory, to be written.
@@ -93,5 +100,8 @@ class VOXCL_EXPORT Image {
   ImageFormat format_;
   std::unique_ptr<void, void (*)(void*)> data_;
 };
+
+/// A packed float32 copy.
+VOXCL_EXPORT Image ToFloat(const ImageView& image);
 
 }  // namespace voxcl

@@ -13,7 +13,7 @@ namespace voxcl {
 /// and the gantry turns about y. Angles are in degrees; lengths share the images' unit.
 struct VOXCL_EXPORT ViewGeometry {
   double source_to_isocentre = 0;
-  double source_to_detector = 0;
+  double source_to_detector = 0;  ///< 0 for a parallel beam.
   double gantry_angle = 0;
   double out_of_plane_angle = 0;
   double in_plane_angle = 0;  ///< The detector's roll.
@@ -29,8 +29,9 @@ struct VOXCL_EXPORT ViewGeometry {
 /// The views of a scan, in the order of its projections.
 using ScanGeometry = std::vector<ViewGeometry>;
 
-/// `views` copies of `first`, with gantry angles spread evenly around the circle.
-VOXCL_EXPORT ScanGeometry CircularScan(const ViewGeometry& first, std::size_t views);
+/// `views` copies of `first`, with gantry angles `arc / views` degrees apart.
+VOXCL_EXPORT ScanGeometry CircularScan(const ViewGeometry& first, std::size_t views,
+                                       double arc = 360);
 
 /// Reads RTK's geometry XML, version 2 or 3. Throws FileError.
 VOXCL_EXPORT ScanGeometry ReadGeometry(const std::filesystem::path& path);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <voxcl/correction.h>
 #include <voxcl/demons.h>
 #include <voxcl/device.h>
 #include <voxcl/device_image.h>
@@ -9,4 +10,5 @@
 #include <voxcl/phantom.h>
 #include <voxcl/rotation.h>
 #include <voxcl/scan_geometry.h>
+#include <voxcl/scan_survey.h>
 #include <voxcl/warp.h>

@@ -8,13 +8,17 @@
 #include "common/layout.cl"
 #include "reconstruction/filtered_view.cl"
 
-#ifndef UPRIGHT
-#include "reconstruction/ramp_filter.cl"
-#else
+#if defined(RAW)
+#include "reconstruction/correct.cl"
+#elif defined(FINISH)
+#include "reconstruction/finish_volume.cl"
+#elif defined(UPRIGHT)
 #include "reconstruction/voxel_shadow.cl"
 #if LANES == 1
 #include "reconstruction/backproject_gpu.cl"
 #else
 #include "reconstruction/backproject_cpu.cl"
 #endif
+#else
+#include "reconstruction/ramp_filter.cl"
 #endif

@@ -1,26 +1,33 @@
-// The steps around the FFT that turn raw views into filtered ones. The ramp runs along lines that
-// are perpendicular to the projected rotation axis. The filter is real and even, so two lines ride
-// in one complex row, as its real and imaginary parts.
+// The steps around the FFT that turn line integrals into filtered views. The ramp runs along lines
+// that are perpendicular to the projected rotation axis. The filter is real and even, so two lines
+// ride in one complex row, as its real and imaginary parts.
 //
 // A work-item covers LANES values of one complex row.
 //
-// RAW      the pixel type of the views
-// COUNTS   1 if pixels are intensities, 0 if they are line integrals
+// SHORT_SCAN  1 for Parker's weights
+// HALF_FAN    1 for Wang's weights
 
-#ifndef RAW
-#define RAW float
-#define COUNTS 0
+#ifndef SHORT_SCAN
+#define SHORT_SCAN 0
+#define HALF_FAN 0
 #endif
 
-// Value u of line v is the pixel at index u on the image axis nearest to the ramp's direction, and
-// at index v + slope * u + offset on the other. So only that second index is ever interpolated,
-// and no detail is lost along the ramp.
+// Value u of line v is the pixel at index u - first on the image axis nearest to the ramp's
+// direction, and at index v + slope * u + offset on the other. So only that second index is ever
+// interpolated, and no detail is lost along the ramp.
 typedef struct {
   float4 ray_across;  // Takes (u, v, 1) to the ray's component along the source's path.
   float4 ray_along;   // The same for its component along the projected axis; w is its depth.
-  float2 weight;      // The weight is (x + y * across) / the ray's length.
+  float2 lead;        // The cosine and sine of the source's angle ahead of the gantry's.
+  int2 kept;          // The range of u that is backprojected.
+  int2 pad;           // How far the line is continued before and after its pixels.
+  float scale;
   float slope;
   float offset;
+  float progress;  // The angle from the start of a short scan.
+  float overscan;  // Half of that scan's arc beyond 180 degrees.
+  float overlap;   // A half fan's doubly measured fan angle, positive towards its wide side.
+  int first;
   int transposed;  // Whether the ramp runs down the image's columns.
 } ViewLines;
 
@@ -34,40 +41,58 @@ INLINE floatN CrossIndex(ViewLines lines, floatN u, int v) {
 
 // Past the first and last row the edge repeats: a long object continues there, and a step to zero
 // would ring along the whole line.
-INLINE floatN LineIntegral(global const RAW* view, Layout detector, ViewLines lines, int first_u,
-                           intN cross, float air) {
+INLINE floatN LineIntegral(global const float* view, Layout detector, ViewLines lines, int first_u,
+                           intN cross) {
   const int2 extent = LineExtent(lines, detector);
-  const intN along = ClampIndex(first_u + LANE_NUMBERS, extent.x - 1);
+  const intN along = ClampIndex(first_u - lines.first + LANE_NUMBERS, extent.x - 1);
   cross = ClampIndex(cross, extent.y - 1);
   const int pitch = detector.row_pitch;
   const intN at = lines.transposed ? along * pitch + cross : cross * pitch + along;
-  const floatN value = CONVERT(float, GATHER(RAW, view, at));
-  return COUNTS ? log(air / fmax(value, 1.0f)) : value;
+  return GATHER(float, view, at);
 }
 
 INLINE floatN CatmullRom(floatN a, floatN b, floatN c, floatN d, floatN t) {
   return b + 0.5f * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
 }
 
-INLINE floatN SampleLine(global const RAW* view, Layout detector, ViewLines lines, int first_u,
-                         int v, float air) {
-  if (lines.slope == 0) return LineIntegral(view, detector, lines, first_u, v, air);
+INLINE floatN SampleLine(global const float* view, Layout detector, ViewLines lines, int first_u,
+                         int v) {
+  if (lines.slope == 0) return LineIntegral(view, detector, lines, first_u, v);
   const floatN cross = CrossIndex(lines, CONVERT(float, first_u + LANE_NUMBERS), v);
   const intN cell = CONVERT(int, FLOOR(cross));
   floatN taps[4];
 #pragma unroll
   for (int tap = 0; tap < 4; ++tap) {
-    taps[tap] = LineIntegral(view, detector, lines, first_u, cell + tap - 1, air);
+    taps[tap] = LineIntegral(view, detector, lines, first_u, cell + tap - 1);
   }
   return CatmullRom(taps[0], taps[1], taps[2], taps[3], cross - FLOOR(cross));
+}
+
+// A ray and its opposite get weights that add up to 2. A short scan measures both near its ends.
+INLINE floatN ParkerWeight(ViewLines lines, floatN fan) {
+  const floatN opening = lines.overscan + fan, closing = lines.overscan - fan;
+  const float remaining = fmax(M_PI_F + 2 * lines.overscan - lines.progress, 0.0f);
+  floatN phase = 2.0f;
+  phase = lines.progress < 2 * opening ? lines.progress / opening : phase;
+  phase = remaining < 2 * closing ? remaining / closing : phase;
+  return 1.0f - cospi(0.5f * phase);
+}
+
+// A half fan measures both near the axis.
+INLINE floatN WangWeight(ViewLines lines, floatN fan) {
+  return 1.0f + sinpi(0.5f * clamp(fan / lines.overlap, -1.0f, 1.0f));
 }
 
 INLINE floatN RayWeight(ViewLines lines, floatN u, int v) {
   const floatN across = lines.ray_across.x * u + (lines.ray_across.y * v + lines.ray_across.z);
   const floatN along = lines.ray_along.x * u + (lines.ray_along.y * v + lines.ray_along.z);
   const float depth = lines.ray_along.w;
-  return (lines.weight.x + lines.weight.y * across) /
-         sqrt(across * across + along * along + depth * depth);
+  const floatN to_axis = depth * lines.lead.x - across * lines.lead.y;
+  const floatN weight =
+      lines.scale * to_axis / sqrt(across * across + along * along + depth * depth);
+  if (!SHORT_SCAN && !HALF_FAN) return weight;
+  const floatN fan = atan((across * lines.lead.x + depth * lines.lead.y) / to_axis);
+  return weight * (SHORT_SCAN ? ParkerWeight(lines, fan) : WangWeight(lines, fan));
 }
 
 INLINE void StoreComplex(floatN real, floatN imaginary, global float2* to) {
@@ -98,29 +123,48 @@ typedef struct {
   int pairs;
   int first;
   int count;
+  int first_view;  // Which view of the scan the batch starts with.
 } RowRange;
 
-// Fills the first half of each row. `first_bad_view` records the first view that is not finite.
-kernel void WeighLines(global const RAW* restrict views, Layout detector, int first_slice,
-                       global const ViewLines* restrict all_lines, int first_view, float air,
-                       global float2* restrict rows, RowRange range, global int* first_bad_view) {
+// Fills the first half of each row.
+kernel void WeighLines(global const float* restrict views, Layout detector,
+                       global const ViewLines* restrict all_lines, global float2* restrict rows,
+                       RowRange range) {
   const int first_u = get_global_id(0) * LANES, row = get_global_id(1);
   if (first_u >= range.length / 2 || row >= range.count) return;
   const int view = (range.first + row) / range.pairs, pair = (range.first + row) % range.pairs;
-  const ViewLines lines = all_lines[first_view + view];
-  global const RAW* pixels = views + (first_slice + view) * detector.slice_pitch;
+  const ViewLines lines = all_lines[range.first_view + view];
   const intN u = first_u + LANE_NUMBERS;
+  const intN measured = (u >= lines.first) & (u < lines.first + LineExtent(lines, detector).x);
 
-  floatN parts[2];
+  floatN parts[2] = {0.0f, 0.0f};
+  if (ANY(measured)) {
 #pragma unroll
-  for (int part = 0; part < 2; ++part) {
-    const int v = 2 * pair + part;
-    const floatN weighted = SampleLine(pixels, detector, lines, first_u, v, air) *
-                            RayWeight(lines, CONVERT(float, u), v);
-    parts[part] = u < LineExtent(lines, detector).x ? weighted : (floatN)0.0f;
+    for (int part = 0; part < 2; ++part) {
+      const int v = 2 * pair + part;
+      const floatN weighted =
+          SampleLine(views + view * detector.slice_pitch, detector, lines, first_u, v) *
+          RayWeight(lines, CONVERT(float, u), v);
+      parts[part] = measured ? weighted : (floatN)0.0f;
+    }
   }
-  if (ANY(!(fabs(parts[0] + parts[1]) < INFINITY))) atomic_min(first_bad_view, first_view + view);
   StoreComplex(parts[0], parts[1], rows + (long)row * range.length + first_u);
+}
+
+// Continues truncated lines by point reflection about their ends, fading to zero (Ohnesorge's
+// method). A work-item covers one value at each end.
+kernel void ContinueLines(Layout detector, global const ViewLines* restrict all_lines,
+                          global float2* rows, RowRange range) {
+  const int distance = get_global_id(0) + 1, row = get_global_id(1);
+  if (row >= range.count) return;
+  const ViewLines lines = all_lines[range.first_view + (range.first + row) / range.pairs];
+  const int pad = max(lines.pad.x, lines.pad.y);
+  if (distance >= pad) return;
+  const float taper = powr(sinpi((pad - distance) / (2.0f * pad - 2.0f)), 0.75f);
+  global float2* start = rows + (long)row * range.length + lines.first;
+  global float2* end = start + LineExtent(lines, detector).x - 1;
+  if (lines.pad.x > 0) start[-distance] = taper * (2.0f * start[0] - start[distance]);
+  if (lines.pad.y > 0) end[distance] = taper * (2.0f * end[0] - end[-distance]);
 }
 
 // For FFT engines that read the padding.
@@ -143,16 +187,15 @@ kernel void MultiplySpectra(global float2* restrict rows, RowRange range,
 
 // Unpacks the rows into filtered views. A slanted line fades to zero where it leaves the detector.
 kernel void StoreFiltered(global const float2* restrict rows, RowRange range, Layout detector,
-                          global const ViewLines* restrict all_lines, int first_view,
-                          global float* restrict filtered, ViewLayout layout, int first_slot,
-                          int width) {
+                          global const ViewLines* restrict all_lines,
+                          global float* restrict filtered, ViewLayout layout, int width) {
   const int first_u = get_global_id(0) * LANES, row = get_global_id(1);
   if (first_u >= width || row >= range.count) return;
   const int view = (range.first + row) / range.pairs, pair = (range.first + row) % range.pairs;
-  const ViewLines lines = all_lines[first_view + view];
+  const ViewLines lines = all_lines[range.first_view + view];
   const int2 extent = LineExtent(lines, detector);
   const intN u = first_u + LANE_NUMBERS;
-  filtered = VIEW_AT(filtered, layout, first_slot + view);
+  filtered = VIEW_AT(filtered, layout, view);
 
   floatN parts[2];
   LoadComplex(rows + (long)row * range.length + first_u, parts);
@@ -162,7 +205,7 @@ kernel void StoreFiltered(global const float2* restrict rows, RowRange range, La
     const floatN cross = CrossIndex(lines, CONVERT(float, u), v);
     const floatN covered = clamp(fmin(cross + 1, extent.y - cross), 0.0f, 1.0f);
     float values[LANES];
-    STORE(u < extent.x ? parts[part] * covered : (floatN)0.0f, values);
+    STORE((u >= lines.kept.x) & (u < lines.kept.y) ? parts[part] * covered : (floatN)0.0f, values);
     const int2 at = (layout.start + (int2)(first_u, v)) * layout.pitch;
     for (int lane = 0; lane < min(LANES, width - first_u); ++lane) {
       filtered[at.x + at.y + lane * layout.pitch.x] = values[lane];

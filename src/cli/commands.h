@@ -5,12 +5,14 @@
 #include <voxcl/rotation.h>
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace voxcl::cli {
 
-// Each command is its parsed arguments and a function. main.cpp fills in the arguments.
+// Each command is its parsed arguments and a function. The *options.cpp files fill in the
+// arguments.
 
 struct DevicesCommand {
   std::string device;
@@ -24,12 +26,24 @@ struct DemoCommand {
   void Run() const;
 };
 
+/// A plain circular scan, as options describe it.
+struct ScanDescription {
+  std::optional<double> sid;
+  std::optional<double> sdd;
+  ViewGeometry first_view;  ///< Apart from those two.
+  double arc = 360;
+  bool has_angles_or_offsets = false;
+
+  [[nodiscard]] ScanGeometry Views(std::size_t count, double default_sid, double default_sdd) const;
+};
+
 struct SimulateCommand {
   std::string output;
+  std::string preview;
   std::string geometry_input;
   std::string geometry_output;
   std::size_t views = 180;
-  ViewGeometry view{1000, 1500};
+  ScanDescription scan;
   std::vector<std::size_t> size{256};
   std::vector<double> spacing{1.552};
   double radius = 120;
@@ -37,19 +51,48 @@ struct SimulateCommand {
   void Run() const;
 };
 
-struct FdkCommand {
-  std::string device;
+/// Where a scan's projections and geometry come from.
+struct ScanArguments {
   std::string geometry;
+  ScanDescription description;
   std::string folder;
   std::string pattern;
-  std::string output;
   itk::FileOrder order = itk::FileOrder::kNatural;
-  std::vector<std::size_t> size{256};
-  std::vector<double> spacing{1};
-  std::vector<double> origin;
+  std::optional<std::size_t> submatch;
+  std::vector<double> pixel_size;
   std::vector<double> new_spacing;
   std::vector<double> new_origin;
+  std::vector<double> new_direction;
+  std::vector<std::size_t> lower_crop;
+  std::vector<std::size_t> upper_crop;
+  std::vector<std::size_t> binning;
+  std::vector<std::size_t> median_radius;
+  itk::ReadOptions read;
+  std::vector<std::string> flats;
+  std::vector<std::string> darks;
+  Correction correction;
+};
+
+struct VolumeArguments {
+  std::vector<std::size_t> size;
+  std::vector<double> spacing;
+  std::vector<double> origin;
+  std::vector<double> direction;
+  std::string like;
+};
+
+struct FdkCommand {
+  std::string device;
+  std::string hardware;
+  std::string output;
+  std::string preview;
+  std::string geometry_output;
+  ScanArguments scan;
+  VolumeArguments volume;
   FdkOptions options;
+  bool find_centre = false;
+  bool rings = false;
+  bool verbose = false;
   void Run() const;
 };
 
@@ -59,6 +102,7 @@ struct DemonsCommand {
   std::string moving;
   std::string field;
   std::string output;
+  std::string preview;
   std::size_t iterations = 10;
   void Run() const;
 };
@@ -67,6 +111,7 @@ struct RotateCommand {
   std::string device;
   std::string input;
   std::string output;
+  std::string preview;
   std::vector<double> angles;
   RotationOptions options;
   void Run() const;

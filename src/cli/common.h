@@ -28,4 +28,12 @@ std::array<Value, kCount> Filled(const std::vector<Value>& given) {
   return values;
 }
 
+/// RTK's other rule: the missing values keep their default.
+template <std::size_t kCount, class Value>
+std::array<Value, kCount> Overlaid(const std::vector<Value>& given,
+                                   std::array<Value, kCount> values) {
+  std::copy_n(given.begin(), std::min(kCount, given.size()), values.begin());
+  return values;
+}
+
 }  // namespace voxcl::cli

@@ -1,53 +1,115 @@
 #include <voxcl/itk/image_file.h>
+#include <voxcl/scan_survey.h>
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/open_scan.h"
+#include "cli/output.h"
 #include "core/require.h"
+#include "core/staged_file.h"
 
 namespace voxcl::cli {
 namespace {
 
-itk::ProjectionFiles OpenProjections(const FdkCommand& command) {
-  const itk::FileList list = itk::FindImages(command.folder, command.pattern, command.order);
-  if (!list.skipped.empty()) {
-    Note(fmt::format("skipped {} matching file(s) that are not images, such as {}",
-                     list.skipped.size(), list.skipped.front().filename().string()));
+Grid VolumeOf(const VolumeArguments& given, const Scan& scan) {
+  constexpr std::size_t kDefaultSize = 256;
+  if (!given.like.empty()) {
+    const Grid grid = itk::ReadImageFormat(given.like).grid;
+    Require(grid.dimension == 3, "--like needs a 3D image, but {} is 2D", given.like);
+    return grid;
   }
-  if (list.differs_from_text_order) {
-    Note(
-        "the files are in natural order (2 before 10), which differs here from rtkfdk's text "
-        "order; --sort text gives that");
+  Grid grid = scan.nikon ? scan.nikon->volume : Grid{{kDefaultSize, kDefaultSize, kDefaultSize}};
+  if (!given.size.empty()) {
+    // A Nikon scan's volume keeps its extent at any size.
+    if (scan.nikon) {
+      const double zoom = static_cast<double>(grid.size[0]) / static_cast<double>(given.size[0]);
+      for (double& pitch : grid.spacing) pitch *= zoom;
+    }
+    grid.size = Filled<3>(given.size);
   }
-  for (const std::filesystem::path& file : list.images) {
-    RequireDifferentFiles(command.output, file.string(), "-o and -r");
+  if (!given.spacing.empty()) grid.spacing = Filled<3>(given.spacing);
+  // A fan beam sees one slice.
+  const Size3& detector = scan.projections.Format().grid.size;
+  if (std::min(detector[0], detector[1]) == 1 && given.size.size() < 2) grid.size[1] = 1;
+  grid = Grid::Centred(grid.size, grid.spacing);
+  grid.origin = Overlaid(given.origin, grid.origin);
+  grid.direction = Overlaid(given.direction, grid.direction);
+  ImageFormat{grid}.Validate();
+  return grid;
+}
+
+void ProtectInputs(const FdkCommand& command, const Scan& scan) {
+  for (const std::filesystem::path& input : scan.inputs) {
+    RequireDifferentFiles(command.output, input.string(), "-o and an input");
+    RequireDifferentFiles(command.preview, input.string(), "--preview and an input");
+    RequireDifferentFiles(command.geometry_output, input.string(), "--write-geometry and an input");
   }
-  itk::DetectorOverrides overrides;
-  if (!command.new_spacing.empty()) overrides.spacing = Filled<2>(command.new_spacing);
-  if (!command.new_origin.empty()) overrides.origin = Filled<2>(command.new_origin);
-  return itk::ProjectionFiles(list.images, overrides);
+  RequireDifferentFiles(command.geometry_output, command.output, "--write-geometry and -o");
+  if (!command.geometry_output.empty()) const StagedFile writable(command.geometry_output);
+}
+
+ScanSurvey Survey(const Device& device, const Scan& scan, const Correction& correction) {
+  ScanSurvey survey(scan.geometry, scan.projections.Format().grid);
+  const Progress progress = ProgressBar("Surveying");
+  std::size_t done = 0;
+  scan.projections.ForEach([&](const ImageView& views) {
+    survey.Add(ToLineIntegrals(device, views, correction));
+    progress(done += views.format.grid.size[2], scan.geometry.size());
+  });
+  return survey;
+}
+
+void Calibrate(const FdkCommand& command, const Device& device, Scan& scan) {
+  const bool find_centre = command.find_centre || (scan.nikon && scan.nikon->axis_is_offset);
+  if (!find_centre && !command.rings) return;
+  const ScanSurvey survey = Survey(device, scan, scan.correction);
+  if (command.rings) scan.correction.offsets = std::make_shared<const Image>(survey.RingOffsets());
+  if (!find_centre) return;
+  scan.geometry = ShiftedAcrossAxis(scan.geometry, survey.FindCentre());
+  fmt::print("centre: the detector's offset across the axis is {:.4g}\n",
+             OffsetAcrossAxis(scan.geometry));
+}
+
+void PrintKind(const ScanKind& kind, std::size_t views) {
+  fmt::print("scan: {} views over {:.4g} degrees{}{}{}\n", views, kind.arc_degrees,
+             kind.parallel ? ", parallel beam" : "",
+             kind.short_scan ? ", with Parker's short-scan weights" : "",
+             kind.half_fan ? ", with half-fan weights" : "");
+}
+
+std::string SelectorOf(const FdkCommand& command) {
+  if (command.hardware.empty()) return command.device;
+  return command.hardware == "cuda" ? "gpu" : "cpu";
 }
 
 }  // namespace
 
 void FdkCommand::Run() const {
-  ImageFormat format{Grid::Centred(Filled<3>(size), Filled<3>(spacing))};
-  std::copy(origin.begin(), origin.end(), format.grid.origin.begin());
-  format.Validate();
-  const ScanGeometry scan = ReadGeometry(geometry);
-  const itk::ProjectionFiles projections = OpenProjections(*this);
-  const std::size_t views = projections.Format().grid.size[2];
-  Require(views == scan.size(), "{} has {} views, but the files that match \"{}\" hold {}",
-          geometry, scan.size(), pattern, views);
-  itk::CheckWritable(output, format);
+  Scan opened = OpenScan(scan);
+  const ImageFormat format{VolumeOf(volume, opened)};
+  ProtectInputs(*this, opened);
+  const Output result(output, preview, format);
+  const Device chosen(SelectorOf(*this));
+  const DeviceImage voxels(chosen, format);
+  if (verbose) {
+    fmt::print("device: {}\nvolume: size {}, spacing {}, origin {}\n", chosen.Info().name,
+               format.grid.size, format.grid.spacing, format.grid.origin);
+  }
+  Calibrate(*this, chosen, opened);
 
-  const Device chosen(device);
-  const DeviceImage volume(chosen, format);
-  FdkOptions reporting = options;
-  reporting.progress = ProgressBar("Reconstructing");
-  FdkStream stream(Fdk(chosen, scan, reporting), projections.Format(), volume);
-  projections.Feed(stream);
+  FdkOptions complete = options;
+  complete.correction = opened.correction;
+  complete.progress = ProgressBar("Reconstructing");
+  FdkStream stream(Fdk(chosen, opened.geometry, complete), opened.projections.Format(), voxels);
+  PrintKind(stream.Kind(), opened.geometry.size());
+  std::fflush(stdout);
+  opened.projections.ForEach([&](const ImageView& views) { stream.Add(views); });
   stream.Finish();
-  itk::WriteImage(volume.Download(), output);
+  if (const std::size_t repaired = stream.RepairedPixels()) {
+    fmt::print("repaired: {} dead or non-finite pixel(s)\n", repaired);
+  }
+  result.Write(voxels.Download());
+  if (!geometry_output.empty()) WriteGeometry(opened.geometry, geometry_output);
 }
 
 }  // namespace voxcl::cli

@@ -1,6 +1,8 @@
 #include <voxcl/itk/image_file.h>
 
 #include "cli/commands.h"
+#include "cli/common.h"
+#include "cli/output.h"
 #include "core/require.h"
 
 namespace voxcl::cli {
@@ -10,10 +12,11 @@ void RotateCommand::Run() const {
   Require(angles.size() == 3 || (angles.size() == 1 && image.GetGrid().dimension == 2),
           "--angles takes three angles, AX,AY,AZ, or one for a 2D image; {} were given",
           angles.size());
-  itk::CheckWritable(output, image.Format());
+  const Output rotated(output, preview, image.Format());
+  RequireDifferentFiles(preview, input, "--preview and the input");
   RotationOptions chosen = options;
   std::copy(angles.rbegin(), angles.rend(), chosen.degrees.rbegin());
-  itk::WriteImage(Rotation(Device(device), chosen).Run(image), output);
+  rotated.Write(Rotation(Device(device), chosen).Run(image));
 }
 
 }  // namespace voxcl::cli

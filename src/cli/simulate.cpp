@@ -1,13 +1,16 @@
-#include <voxcl/itk/image_file.h>
 #include <voxcl/phantom.h>
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/output.h"
 #include "core/require.h"
 #include "core/staged_file.h"
 
 namespace voxcl::cli {
 namespace {
+
+constexpr double kSid = 1000;
+constexpr double kSdd = 1500;
 
 Phantom ParsePhantom(const std::vector<std::vector<double>>& ellipsoids) {
   Phantom phantom;
@@ -30,25 +33,34 @@ std::string GeometryBeside(std::filesystem::path image) {
 
 }  // namespace
 
+ScanGeometry ScanDescription::Views(std::size_t count, double default_sid,
+                                    double default_sdd) const {
+  ViewGeometry view = first_view;
+  view.source_to_isocentre = sid.value_or(default_sid);
+  view.source_to_detector = sdd.value_or(default_sdd);
+  return CircularScan(view, count, arc);
+}
+
 void SimulateCommand::Run() const {
   const bool new_geometry = geometry_input.empty();
-  const ScanGeometry scan = new_geometry ? CircularScan(view, views) : ReadGeometry(geometry_input);
+  const ScanGeometry geometry =
+      new_geometry ? scan.Views(views, kSid, kSdd) : ReadGeometry(geometry_input);
   const Phantom phantom = ellipsoids.empty() ? SheppLogan(radius) : ParsePhantom(ellipsoids);
   const auto pixels = Filled<2>(size);
   const auto pitch = Filled<2>(spacing);
-  Grid detector = Grid::Centred({pixels[0], pixels[1], scan.size()}, {pitch[0], pitch[1], 1});
+  Grid detector = Grid::Centred({pixels[0], pixels[1], geometry.size()}, {pitch[0], pitch[1], 1});
   detector.origin[2] = 0;
   const std::string scan_file = geometry_output.empty() ? GeometryBeside(output) : geometry_output;
-  itk::CheckWritable(output, {detector});
+  const Output stack(output, preview, {detector});
   if (new_geometry) {
     RequireDifferentFiles(output, scan_file, "-o and --write-geometry");
     const StagedFile writable(scan_file);
   }
 
-  itk::WriteImage(Project(phantom, scan, detector, ProgressBar("Projecting")), output);
-  fmt::print("wrote {} views to {}\n", scan.size(), output);
+  stack.Write(Project(phantom, geometry, detector, ProgressBar("Projecting")));
+  fmt::print("wrote {} views to {}\n", geometry.size(), output);
   if (!new_geometry) return;
-  WriteGeometry(scan, scan_file);
+  WriteGeometry(geometry, scan_file);
   fmt::print("wrote their geometry to {}\n", scan_file);
 }
 

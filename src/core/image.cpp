@@ -9,6 +9,7 @@
 
 #include "core/affine.h"
 #include "core/arithmetic.h"
+#include "core/operands.h"
 #include "core/pixel_traits.h"
 #include "core/require.h"
 
@@ -114,5 +115,26 @@ void ImageFormat::Validate() const {
 
 Image::Image(const ImageFormat& format)
     : format_(format), data_(AllocatePixels(format), FreePixels) {}
+
+Image ToFloat(const ImageView& image) {
+  const ImageFormat& format = image.format;
+  RequireHostImage(format, image.data, "the image to convert");
+  Image result({format.grid, PixelType::kFloat32, format.components});
+  const auto convert = [&](auto pixel) {
+    auto* target = result.Data<float>();
+    for (std::size_t z = 0; z < format.grid.size[2]; ++z) {
+      for (std::size_t y = 0; y < format.grid.size[1]; ++y) {
+        const std::size_t start = (z * format.SlicePitch() + y * format.RowPitch()) / sizeof pixel;
+        target = std::copy_n(static_cast<const decltype(pixel)*>(image.data) + start,
+                             format.grid.size[0] * format.components, target);
+      }
+    }
+  };
+  if (format.type == PixelType::kUInt8) convert(std::uint8_t{});
+  if (format.type == PixelType::kInt16) convert(std::int16_t{});
+  if (format.type == PixelType::kUInt16) convert(std::uint16_t{});
+  if (format.type == PixelType::kFloat32) convert(float{});
+  return result;
+}
 
 }  // namespace voxcl

@@ -38,6 +38,9 @@ class BuildOptions {
   std::string text_ = "-cl-std=CL1.2 -w";
 };
 
+/// A count or index that is known to fit a kernel's int.
+inline cl_int Int(std::size_t value) { return static_cast<cl_int>(value); }
+
 /// A kernel argument that reserves local memory.
 struct LocalMemory {
   std::size_t bytes;

@@ -69,6 +69,11 @@ Buffer Runtime::Allocate(std::size_t bytes, const std::string& purpose, const vo
   });
 }
 
+void Runtime::Read(cl_mem buffer, void* target, std::size_t bytes) {
+  Checked(fmt::format("read {} bytes", bytes),
+          [&] { queue_.enqueue_read_buffer(compute::buffer(buffer), 0, bytes, target); });
+}
+
 void Runtime::FillWithZeros(cl_mem buffer, std::size_t bytes) {
   const cl_float zero = 0;
   Checked(fmt::format("clear {} bytes", bytes), [&] {

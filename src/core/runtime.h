@@ -47,6 +47,9 @@ class Runtime {
     return Allocate(contents.size() * sizeof(Element), purpose, contents.data());
   }
 
+  /// Waits for queued work, then reads the start of a buffer.
+  void Read(cl_mem buffer, void* target, std::size_t bytes);
+
   void FillWithZeros(cl_mem buffer, std::size_t bytes);
 
   /// An event that completes when all work queued so far has. That work is submitted now.

@@ -2,76 +2,41 @@
 #include <voxcl/itk/projection_files.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 #include <cstring>
-#include <regex>
+#include <future>
 
 #include "core/require.h"
+#include "io/image_slices.h"
+#include "io/view_edits.h"
 
 namespace voxcl::itk {
 namespace fs = std::filesystem;
 namespace {
 
-// Single views are read in groups, because the ramp filter works best on several at once.
 constexpr std::size_t kViewsPerGroup = 32;
+constexpr std::size_t kElektaCrop = 4;
 
-/// The name with every run of digits padded to one width, so that text order is natural order.
-std::string NaturalKey(const fs::path& file) {
-  static const std::regex token(R"(\d+|\D+)");
-  const std::string name = file.filename().string();
-  constexpr std::size_t kLongestName = 255;
-  std::string key;
-  for (std::sregex_iterator match(name.begin(), name.end(), token), end; match != end; ++match) {
-    const std::string part = match->str();
-    const bool digits = part[0] >= '0' && part[0] <= '9';
-    key += digits ? fmt::format("{:0>{}}", part, kLongestName) : part;
-  }
-  return key;
-}
-
-std::vector<fs::path> InNaturalOrder(const std::vector<fs::path>& files) {
-  std::vector<std::pair<std::string, fs::path>> keyed;
-  keyed.reserve(files.size());
-  for (const fs::path& file : files) keyed.emplace_back(NaturalKey(file), file);
-  std::sort(keyed.begin(), keyed.end());
-  std::vector<fs::path> sorted;
-  sorted.reserve(files.size());
-  for (const auto& [key, file] : keyed) sorted.push_back(file);
-  return sorted;
-}
-
-std::vector<fs::path> MatchingFiles(const fs::path& folder, const std::string& pattern) {
-  try {
-    const std::regex expression(pattern);
-    std::vector<fs::path> matches;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      if (!entry.is_directory() &&
-          std::regex_search(entry.path().filename().string(), expression)) {
-        matches.push_back(entry.path());
-      }
-    }
-    std::sort(matches.begin(), matches.end());
-    return matches;
-  } catch (const std::regex_error&) {
-    throw InvalidArgument(fmt::format(
-        R"("{}" is not a regular expression; for all PNG files, for example, write '.*\.png')",
-        pattern));
-  } catch (const fs::filesystem_error& error) {
-    throw FileError(
-        fmt::format("cannot list the folder {}: {}", folder.string(), error.code().message()));
-  }
-}
-
-ImageFormat DetectorOf(const fs::path& file, const DetectorOverrides& overrides) {
-  ImageFormat format = ReadImageFormat(file);
-  Require<FileError>(format.components == 1, "{} has {} channels, but a projection must be grey",
-                     file.string(), format.components);
-  format.grid.dimension = 3;
-  for (std::size_t axis = 0; axis < 2; ++axis) {
-    if (overrides.spacing) format.grid.spacing[axis] = (*overrides.spacing)[axis];
-    if (overrides.origin) format.grid.origin[axis] = (*overrides.origin)[axis];
-  }
+ImageFormat WithOverrides(ImageFormat format, const ReadOptions& options) {
+  Grid& grid = format.grid;
+  grid.dimension = 3;
+  if (options.direction) grid.direction = *options.direction;
+  if (options.spacing) std::copy_n(options.spacing->begin(), 2, grid.spacing.begin());
   format.Validate();
+  if (options.origin) {
+    std::copy_n(options.origin->begin(), 2, grid.origin.begin());
+  } else if (options.centre) {
+    const Vector3 middle = grid.PointAt(
+        {static_cast<double>(grid.size[0] - 1) / 2, static_cast<double>(grid.size[1] - 1) / 2, 0});
+    for (const std::size_t axis : {0, 1}) grid.origin[axis] -= middle[axis];
+  }
+  return format;
+}
+
+ImageFormat AsSinogram(ImageFormat format) {
+  format.grid.size = {format.grid.size[0], 1, format.grid.size[1]};
+  format.grid.origin[1] = 0;
   return format;
 }
 
@@ -83,64 +48,127 @@ std::string Describe(const ImageFormat& format) {
     return std::round(grid.direction[at] * 1e5) / 1e5 + 0.0;
   };
   return fmt::format(
-      "{} x {} {} pixels, spacing {:g},{:g}, origin {:g},{:g} and direction {},{},{},{}",
-      grid.size[0], grid.size[1], Name(format.type), grid.spacing[0], grid.spacing[1],
-      grid.origin[0] + 0.0, grid.origin[1] + 0.0, entry(0), entry(1), entry(3), entry(4));
+      "{} x {} pixels of {} {}, spacing {:g},{:g}, origin {:g},{:g} and direction {},{},{},{}",
+      grid.size[0], grid.size[1], format.components, Name(format.type), grid.spacing[0],
+      grid.spacing[1], grid.origin[0] + 0.0, grid.origin[1] + 0.0, entry(0), entry(1), entry(3),
+      entry(4));
+}
+
+// These take long to decode, and their readers keep no global state.
+bool DecodesInParallel(const fs::path& file) {
+  const std::string extension = boost::to_lower_copy(file.extension().string());
+  return extension == ".png" || extension == ".tif" || extension == ".tiff" || IsVendorFile(file);
 }
 
 }  // namespace
 
-FileList FindImages(const fs::path& folder, const std::string& pattern, FileOrder order) {
-  FileList list;
-  for (const fs::path& file : MatchingFiles(folder, pattern)) {
-    (IsImageFile(file) ? list.images : list.skipped).push_back(file);
-  }
-  Require<FileError>(!list.images.empty(), "no image in {} has a name that matches \"{}\"",
-                     folder.string(), pattern);
-  if (order == FileOrder::kNatural) {
-    const std::vector<fs::path> natural = InNaturalOrder(list.images);
-    list.differs_from_text_order = natural != list.images;
-    list.images = natural;
-  }
-  return list;
-}
-
-ProjectionFiles::ProjectionFiles(std::vector<fs::path> files, const DetectorOverrides& overrides)
-    : files_(std::move(files)) {
+ProjectionFiles::ProjectionFiles(std::vector<fs::path> files, ReadOptions options)
+    : files_(std::move(files)), options_(options) {
   Require(!files_.empty(), "there are no projection files");
-  format_ = DetectorOf(files_.front(), overrides);
   for (const fs::path& file : files_) {
-    const ImageFormat format = DetectorOf(file, overrides);
-    Require<FileError>(Describe(format) == Describe(format_), "{} has {}, but {} has {}",
-                       file.string(), Describe(format), files_.front().string(), Describe(format_));
+    const Inspection found = Inspect(file);
+    const Grid& grid = found.header.format.grid;
+    sinogram_ = files_.size() == 1 && grid.size[2] == 1 && grid.size[1] > 1 &&
+                grid.size[1] == options_.sinogram_views;
+    const ImageFormat format =
+        WithOverrides(sinogram_ ? AsSinogram(found.header.format) : found.header.format, options_);
+    if (first_views_.size() == 1) stored_ = format;
+    Require<FileError>(Describe(format) == Describe(stored_), "{} has {}, but {} has {}",
+                       file.string(), Describe(format), files_.front().string(), Describe(stored_));
     first_views_.push_back(first_views_.back() + format.grid.size[2]);
+    if (found.header.view) header_geometry_.push_back(*found.header.view);
+    counts_ = format.type == PixelType::kUInt16 || IsVendorFile(file);
+    invert_ = found.header.counts_downwards && !options_.keep_raw;
+    in_slices_ = in_slices_ && (format.grid.size[2] == 1 || (found.in_slices && !sinogram_));
+    if (found.header.counts_downwards && !options_.lower_crop && !options_.upper_crop) {
+      options_.lower_crop = options_.upper_crop = Size3{kElektaCrop, kElektaCrop, 0};
+    }
   }
-  format_.grid.size[2] = first_views_.back();
+  options_.lower_crop = options_.lower_crop.value_or(Size3{});
+  options_.upper_crop = options_.upper_crop.value_or(Size3{});
+  stored_.grid.size[2] = first_views_.back();
+  format_ = EditedFormat(stored_, options_, invert_);
+  if (header_geometry_.size() == first_views_.back()) {
+    const auto first = header_geometry_.begin() + (*options_.lower_crop)[2];
+    header_geometry_ = ScanGeometry(first, first + format_.grid.size[2]);
+  } else {
+    header_geometry_.clear();
+  }
 }
 
-void ProjectionFiles::Feed(FdkStream& stream) const {
-  for (std::size_t first = 0, end = 1; first < files_.size(); first = end++) {
-    while (end < files_.size() && first_views_[end + 1] - first_views_[first] <= kViewsPerGroup)
-      ++end;
-    stream.Add(ReadStack(first, end));
-  }
+Image ProjectionFiles::Read(std::size_t first_view, std::size_t count) const {
+  Require(first_view + count <= format_.grid.size[2], "there are only {} views",
+          format_.grid.size[2]);
+  ImageFormat format = stored_;
+  format.grid.size[2] = count;
+  Image views(format);
+  ReadStored((*options_.lower_crop)[2] + first_view, count, views.Data<std::byte>());
+  return Edit(std::move(views), options_, invert_);
 }
 
-Image ProjectionFiles::ReadStack(std::size_t first_file, std::size_t end_file) const {
-  if (end_file == first_file + 1) return ReadImage(files_[first_file]);
+void ProjectionFiles::ReadStored(std::size_t first_view, std::size_t count,
+                                 std::byte* target) const {
+  std::vector<std::future<void>> reads;
+  for (std::size_t index = 0; index < files_.size(); ++index) {
+    const std::size_t begin = std::max(first_view, first_views_[index]);
+    const std::size_t end = std::min(first_view + count, first_views_[index + 1]);
+    if (begin >= end) continue;
+    const bool parallel = DecodesInParallel(files_[index]) && count <= kViewsPerGroup;
+    reads.push_back(std::async(parallel ? std::launch::async : std::launch::deferred, [=] {
+      const std::size_t view = stored_.SlicePitch();
+      ReadPart(files_[index], (begin - first_views_[index]) * view, (end - begin) * view,
+               target + (begin - first_view) * view);
+    }));
+  }
+  for (std::future<void>& read : reads) read.get();
+}
+
+Image ProjectionFiles::Sample() const {
+  constexpr std::size_t kSampledViews = 5;
+  const std::size_t views = format_.grid.size[2];
   ImageFormat format = format_;
-  format.grid.size[2] = first_views_[end_file] - first_views_[first_file];
-  Image stack(format);
-  auto* target = stack.Data<std::byte>();
-  for (std::size_t file = first_file; file < end_file; ++file) {
-    const Image views = ReadImage(files_[file]);
-    const std::size_t bytes = (first_views_[file + 1] - first_views_[file]) * format.SlicePitch();
-    Require<FileError>(views.Format().Bytes() == bytes, "{} changed while the scan was being read",
-                       files_[file].string());
-    std::memcpy(target, views.Data(), bytes);
-    target += bytes;
+  format.grid.size[2] = std::min(views, kSampledViews);
+  Image sample(format);
+  const std::optional<Image> whole = in_slices_ ? std::nullopt : std::optional(Read(0, views));
+  for (std::size_t each = 0; each < format.grid.size[2]; ++each) {
+    const std::size_t view = each * views / format.grid.size[2];
+    const std::size_t bytes = format.SlicePitch();
+    std::memcpy(sample.Data<std::byte>() + each * bytes,
+                whole ? whole->Data<std::byte>() + view * bytes : Read(view, 1).Data<std::byte>(),
+                bytes);
   }
-  return stack;
+  return sample;
+}
+
+void ProjectionFiles::ForEach(const std::function<void(const ImageView&)>& take) const {
+  const std::size_t views = format_.grid.size[2];
+  const std::size_t group = in_slices_ ? kViewsPerGroup : views;
+  const auto start = [&](std::size_t first) {
+    return std::async(std::launch::async,
+                      [=] { return Read(first, std::min(group, views - first)); });
+  };
+  std::future<Image> next = start(0);
+  for (std::size_t first = 0; first < views; first += group) {
+    const Image current = next.get();
+    if (first + group < views) next = start(first + group);
+    take(current);
+  }
+}
+
+Image ProjectionFiles::Mean() const {
+  Grid grid = format_.grid;
+  grid.size[2] = 1;
+  std::vector<double> sums(grid.VoxelCount());
+  ForEach([&](const ImageView& views) {
+    const Image values = ToFloat(views);
+    for (std::size_t at = 0; at < views.format.grid.VoxelCount(); ++at)
+      sums[at % sums.size()] += values.Data<float>()[at];
+  });
+  Image mean({grid});
+  std::transform(sums.begin(), sums.end(), mean.Data<float>(), [&](double sum) {
+    return static_cast<float>(sum / static_cast<double>(format_.grid.size[2]));
+  });
+  return mean;
 }
 
 }  // namespace voxcl::itk

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <fstream>
 #include <limits>
 #include <vector>
 
 #include "core/require.h"
 #include "io/image_io.h"
+#include "io/image_slices.h"
 #include "io/reader_guards.h"
 
 namespace voxcl::itk {
@@ -28,6 +30,11 @@ PixelType TypeFor(Component stored) {
     default:
       return PixelType::kFloat32;
   }
+}
+
+bool KeepsItsType(Component stored) {
+  return stored == Component::UCHAR || stored == Component::SHORT || stored == Component::USHORT ||
+         stored == Component::FLOAT;
 }
 
 ::itk::ImageIOBase::Pointer Open(const std::filesystem::path& path) {
@@ -80,12 +87,8 @@ void ReadConverted(::itk::ImageIOBase& io, Image& image) {
 
 void ReadPixels(::itk::ImageIOBase& io, Image& image) {
   SelectWholeImage(io);
+  if (KeepsItsType(io.GetComponentType())) return ReadWhole(io, image.Data());
   switch (io.GetComponentType()) {
-    case Component::UCHAR:
-    case Component::SHORT:
-    case Component::USHORT:
-    case Component::FLOAT:
-      return ReadWhole(io, image.Data());
     case Component::CHAR:
       return ReadConverted<std::int8_t, std::int16_t>(io, image);
     case Component::INT:
@@ -107,25 +110,82 @@ void ReadPixels(::itk::ImageIOBase& io, Image& image) {
   }
 }
 
+bool ReadsInSlices(::itk::ImageIOBase& io) {
+  return std::string_view(io.GetNameOfClass()) == "MetaImageIO" && io.CanStreamRead() &&
+         io.GetFileType() == ::itk::IOFileEnum::Binary && io.GetNumberOfDimensions() == 3 &&
+         KeepsItsType(io.GetComponentType());
+}
+
+void ReadSlices(::itk::ImageIOBase& io, std::size_t first, std::size_t count, void* target) {
+  SelectWholeImage(io);
+  ::itk::ImageIORegion region = io.GetIORegion();
+  region.SetIndex(2, static_cast<::itk::IndexValueType>(first));
+  region.SetSize(2, count);
+  io.SetUseStreamedReading(true);
+  io.SetIORegion(region);
+  ReadWhole(io, target);
+}
+
 }  // namespace
 
 bool IsImageFile(const std::filesystem::path& path) {
-  return OnFile("read", path,
-                [&] { return FindImageIO(path, ::itk::IOFileModeEnum::ReadMode).IsNotNull(); });
+  return OnFile("read", path, [&] {
+    return IsVendorFile(path) ? !IsEmptyFrame(path)
+                              : FindImageIO(path, ::itk::IOFileModeEnum::ReadMode).IsNotNull();
+  });
 }
 
 ImageFormat ReadImageFormat(const std::filesystem::path& path) {
-  return OnFile("read", path, [&] { return FormatOf(*Open(path)); });
+  return OnFile("read", path, [&] {
+    return IsVendorFile(path) ? ReadVendorHeader(path).format : FormatOf(*Open(path));
+  });
 }
 
 Image ReadImage(const std::filesystem::path& path) {
   return OnFile("read", path, [&] {
+    if (IsVendorFile(path)) return ReadVendorImage(path);
     const UnambiguousName name(path);
     const ::itk::ImageIOBase::Pointer io = Open(name.Path());
     Image image(FormatOf(*io));
     RequireComplete(*io);
     ReadPixels(*io, image);
     return image;
+  });
+}
+
+Inspection Inspect(const std::filesystem::path& path) {
+  return OnFile("read", path, [&]() -> Inspection {
+    if (IsVendorFile(path)) return {ReadVendorHeader(path)};
+    const ::itk::ImageIOBase::Pointer io = Open(path);
+    const ImageFormat format = FormatOf(*io);
+    const bool in_slices = ReadsInSlices(*io);
+    if (in_slices) {
+      ReadSlices(*io, format.grid.size[2] - 1, 1,
+                 std::vector<std::byte>(format.SlicePitch()).data());
+    } else if (path.extension() != ".gz") {
+      RequireComplete(*io);
+    }
+    return {{format}, in_slices};
+  });
+}
+
+void ReadPart(const std::filesystem::path& path, std::size_t offset, std::size_t bytes,
+              void* target) {
+  const auto require_within = [&](const ImageFormat& format) {
+    Require(offset + bytes <= format.Bytes(), "it changed while the scan was being read");
+  };
+  OnFile("read", path, [&] {
+    const ::itk::ImageIOBase::Pointer io = IsVendorFile(path) ? nullptr : Open(path);
+    if (io && ReadsInSlices(*io)) {
+      const ImageFormat format = FormatOf(*io);
+      const std::size_t slice = format.SlicePitch();
+      require_within(format);
+      if (offset % slice == 0 && bytes % slice == 0)
+        return ReadSlices(*io, offset / slice, bytes / slice, target);
+    }
+    const Image image = ReadImage(path);
+    require_within(image.Format());
+    std::memcpy(target, image.Data<std::byte>() + offset, bytes);
   });
 }
 

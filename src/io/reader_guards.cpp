@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/require.h"
+#include "io/byte_reader.h"
 
 namespace voxcl::itk {
 namespace fs = std::filesystem;
@@ -41,11 +42,26 @@ bool IsCompleteNifti(const ::itk::ImageIOBase& io) {
 }
 
 bool IsCompleteTiff(const ::itk::ImageIOBase& io) {
+  // Scanners add private tags, about each of which libtiff would print a warning.
+  [[maybe_unused]] static const TIFFErrorHandler silenced = TIFFSetWarningHandler(nullptr);
   const std::unique_ptr<TIFF, void (*)(TIFF*)> file(TIFFOpen(io.GetFileName(), "r"), TIFFClose);
-  while (file && TIFFLastDirectory(file.get()) == 0) {
-    if (TIFFReadDirectory(file.get()) == 0) return false;
-  }
-  return true;
+  if (!file) return false;
+  const std::uintmax_t size = fs::file_size(io.GetFileName());
+  do {
+    const std::uint32_t last =
+        (TIFFIsTiled(file.get()) != 0 ? TIFFNumberOfTiles : TIFFNumberOfStrips)(file.get()) - 1;
+    if (TIFFGetStrileOffset(file.get(), last) + TIFFGetStrileByteCount(file.get(), last) > size)
+      return false;
+    if (TIFFLastDirectory(file.get()) != 0) return true;
+  } while (TIFFReadDirectory(file.get()) != 0);
+  return false;
+}
+
+bool IsCompletePng(const ::itk::ImageIOBase& io) {
+  constexpr std::size_t kTail = 4096;
+  ByteReader file(io.GetFileName());
+  file.Seek(file.Size() - std::min(file.Size(), kTail));
+  return file.Bytes(file.Size() - file.Position()).find("IEND") != std::string::npos;
 }
 
 }  // namespace
@@ -53,13 +69,16 @@ bool IsCompleteTiff(const ::itk::ImageIOBase& io) {
 void RequireComplete(const ::itk::ImageIOBase& io) {
   const std::string_view reader = io.GetNameOfClass();
   Require(reader != "NiftiImageIO" || IsCompleteNifti(io), "{}", kCutShort);
+  Require(reader != "PNGImageIO" || IsCompletePng(io), "{}", kCutShort);
   Require(reader != "TIFFImageIO" || IsCompleteTiff(io), "{}", kCutShort);
 }
 
 // A marker in the last byte shows whether it was written. A second one rules out a pixel that has
 // the marker's value.
 void ReadWhole(::itk::ImageIOBase& io, void* pixels) {
-  std::uint8_t& last = static_cast<std::uint8_t*>(pixels)[io.GetImageSizeInBytes() - 1];
+  const std::size_t bytes =
+      io.GetIORegion().GetNumberOfPixels() * io.GetNumberOfComponents() * io.GetComponentSize();
+  std::uint8_t& last = static_cast<std::uint8_t*>(pixels)[bytes - 1];
   for (const std::uint8_t marker : {0xA5, 0x5A}) {
     last = marker;
     io.Read(pixels);

@@ -11,11 +11,11 @@ namespace voxcl::itk {
 
 // In these cases ITK's readers return wrong pixels and no error.
 
-/// Throws InvalidArgument for a NIfTI or TIFF file that is cut short.
+/// Throws InvalidArgument for a NIfTI, TIFF or PNG file that is cut short.
 void RequireComplete(const ::itk::ImageIOBase& io);
 
-/// Reads all pixels, and throws InvalidArgument if the reader leaves the last ones untouched, as
-/// the MetaImage reader does for a file that is cut short.
+/// Reads the selected region, and throws InvalidArgument if the reader leaves the last ones
+/// untouched, as the MetaImage reader does for a file that is cut short.
 void ReadWhole(::itk::ImageIOBase& io, void* pixels);
 
 /// Given a.nii.gz, the NIfTI reader takes its pixels from a.nii if that exists. This then names a

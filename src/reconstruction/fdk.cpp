@@ -23,11 +23,18 @@ void Reconstruct(const Fdk& fdk, std::size_t views, const Stack& projections,
 
 Fdk::Fdk(Device device, ScanGeometry geometry, FdkOptions options)
     : device_(std::move(device)), geometry_(std::move(geometry)), options_(std::move(options)) {
-  RequireConeBeam(geometry_);
-  Require(options_.hann >= 0, "the Hann cut-off is {}, but must be 0 (off) or more", options_.hann);
-  const double i0 = options_.i0.value_or(1);
-  Require(std::isfinite(i0) && i0 >= 1,
-          "i0 is {}, but must be the intensity that a pixel reads through air, at least 1", i0);
+  RequireUsable(geometry_);
+  Require(options_.cut_off > 0, "the window's cut-off is {}, but must be above 0",
+          options_.cut_off);
+  Require(options_.hann_y >= 0, "the cut-off along the axis is {}, but must be 0 (off) or more",
+          options_.hann_y);
+  Require(options_.pad >= 0 && options_.pad <= 1, "the padding is {}, but must be from 0 to 1",
+          options_.pad);
+  Require(options_.short_scan_gap >= 0, "the short-scan gap is {}, but must be 0 or more",
+          options_.short_scan_gap);
+  const double water = options_.water.value_or(1);
+  Require(std::isfinite(water) && water > 0, "water's attenuation is {}, but must be above 0",
+          water);
 }
 
 DeviceImage Fdk::Run(const DeviceImage& projections, const Grid& volume) const {

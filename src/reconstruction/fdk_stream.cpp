@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <optional>
 
 #include "core/operands.h"
@@ -10,23 +9,18 @@
 #include "core/require.h"
 #include "core/transfer.h"
 #include "reconstruction/backprojector.h"
+#include "reconstruction/corrector.h"
 #include "reconstruction/ramp_filter.h"
+#include "reconstruction/volume_finisher.h"
 
 namespace voxcl {
 namespace {
 
 constexpr const char* kProjections = "the projection stack";
 
-ImageView Slices(const ImageView& stack, std::size_t first, std::size_t count) {
-  ImageView part = stack;
-  part.format.grid.size[2] = count;
-  part.data = static_cast<const std::byte*>(stack.data) + first * stack.format.SlicePitch();
-  return part;
-}
-
 }  // namespace
 
-/// Filters views into a batch as they arrive, and backprojects the batch whenever it is full.
+/// Corrects views into a batch as they arrive. A full batch is filtered and backprojected.
 class FdkStream::Pipeline {
  public:
   Pipeline(const Fdk& fdk, const ImageFormat& detector, const DeviceImage& volume)
@@ -35,39 +29,61 @@ class FdkStream::Pipeline {
         detector_(detector.Packed()),
         volume_(volume),
         plan_(PlanScan(fdk.geometry_, detector.grid, fdk.options_)),
-        batch_(runtime_, plan_),
-        backprojector_(plan_, batch_, volume),
-        filter_(runtime_, plan_, detector.type, fdk.options_, batch_),
-        progress_(runtime_, fdk.options_.progress, plan_.lines.size()) {}
+        corrector_(device_, detector_, fdk.options_.correction),
+        filtered_(runtime_, plan_),
+        backprojector_(plan_, filtered_, volume),
+        filter_(runtime_, plan_, fdk.options_, filtered_),
+        finisher_(runtime_, plan_, volume.GetGrid(), fdk.options_),
+        batch_(AllocateBatch(PixelType::kFloat32)),
+        progress_(runtime_, fdk.options_.progress, plan_.lines.size()) {
+    if (fdk.options_.hann_y > 0) {
+      blur_.emplace(corrector_, batch_, plan_.lines.front().transposed != 0 ? 0 : 1,
+                    fdk.options_.hann_y);
+    }
+  }
 
   void Add(const DeviceImage& stack) {
     RequireViews(stack.Format());
     RequireInput(device_, stack, kProjections);
     RequireOutput(device_, volume_, volume_.Format(), "the volume", {&stack});
     InPortions(stack.GetGrid().size[2],
-               [&](std::size_t first, std::size_t count) { Filter(stack, first, count); });
+               [&](std::size_t first, std::size_t count) { Correct(stack, first, count); });
   }
 
   void Add(const ImageView& stack) {
     RequireHostImage(stack.format, stack.data, kProjections);
     RequireViews(stack.format);
     InPortions(stack.format.grid.size[2], [&](std::size_t first, std::size_t count) {
-      const ImageView portion = Slices(stack, first, count);
+      const ImageView portion = stack.Slices(first, count);
       if (UsesHostMemory(runtime_)) {
-        Filter(HostOperand(device_, portion, kProjections).OnDevice(), 0, count);
+        Correct(HostOperand(device_, portion, kProjections).OnDevice(), 0, count);
       } else {
-        UploadAndFilter(portion);
+        UploadAndCorrect(portion);
       }
     });
   }
 
-  void Finish() {
-    Require(filtered_ == plan_.lines.size(), "the geometry has {} views, but only {} were given",
-            plan_.lines.size(), filtered_);
-    progress_.Finish();
-    const std::optional<std::size_t> bad = filter_.FirstBadView();
-    Require(!bad, "view {} has a pixel that is infinite or not a number", bad.value_or(0));
+  DeviceImage Preview() {
+    if (received_ > added_) Backproject();
+    DeviceImage preview(device_, volume_.Format().Packed());
+    if (added_ == 0) runtime_.FillWithZeros(preview.Memory(), preview.Format().Bytes());
+    if (added_ == plan_.lines.size()) {
+      finisher_.Copy(volume_, preview);
+    } else {
+      finisher_.Finish(added_ == 0 ? preview : volume_, preview);
+    }
+    return preview;
   }
+
+  void Finish() {
+    Require(received_ == plan_.lines.size(), "the geometry has {} views, but only {} were given",
+            plan_.lines.size(), received_);
+    progress_.Finish();
+    runtime_.Finish();
+  }
+
+  [[nodiscard]] ScanKind Kind() const { return plan_.kind; }
+  std::size_t RepairedPixels() { return corrector_.RepairedPixels(); }
 
  private:
   /// Raw views on the device. One landing area is filled while the other one's views are used.
@@ -76,51 +92,53 @@ class FdkStream::Pipeline {
     compute::event used;
   };
 
+  [[nodiscard]] DeviceImage AllocateBatch(PixelType type) const {
+    const Size3& size = detector_.grid.size;
+    return {device_, ImageFormat{{{size[0], size[1], filtered_.capacity}}, type}};
+  }
+
   void RequireViews(const ImageFormat& stack) const {
     const std::size_t count = stack.grid.size[2];
     ImageFormat expected{detector_.grid, detector_.type};
     expected.grid.size[2] = count;
     RequireShape(stack, expected, kProjections);
-    Require(stack.RowPitch() / SizeOf(stack.type) * stack.grid.size[1] <=
-                std::numeric_limits<cl_int>::max(),
-            "a row pitch of {} bytes makes one view too large to address", stack.RowPitch());
-    Require(filtered_ + count <= plan_.lines.size(), "the geometry has {} views, but {} were given",
-            plan_.lines.size(), filtered_ + count);
+    Require(received_ + count <= plan_.lines.size(), "the geometry has {} views, but {} were given",
+            plan_.lines.size(), received_ + count);
   }
 
-  template <class FilterPortion>
-  void InPortions(std::size_t views, FilterPortion&& filter) {
+  template <class CorrectPortion>
+  void InPortions(std::size_t views, CorrectPortion&& correct) {
     for (std::size_t first = 0; first < views;) {
-      const std::size_t count = std::min(views - first, batch_.capacity - (filtered_ - added_));
-      filter(first, count);
+      const std::size_t count = std::min(views - first, filtered_.capacity - (received_ - added_));
+      correct(first, count);
       first += count;
-      if (filtered_ - added_ == batch_.capacity || filtered_ == plan_.lines.size()) Backproject();
+      if (received_ - added_ == filtered_.capacity || received_ == plan_.lines.size())
+        Backproject();
     }
   }
 
-  void UploadAndFilter(const ImageView& portion) {
+  void UploadAndCorrect(const ImageView& portion) {
     std::swap(landings_[0], landings_[1]);
     Landing& landing = landings_[0];
-    if (!landing.views) {
-      ImageFormat format = detector_;
-      format.grid.dimension = 3;
-      format.grid.size[2] = batch_.capacity;
-      landing.views.emplace(device_, format);
-    }
+    if (!landing.views) landing.views = AllocateBatch(detector_.type);
     runtime_.Wait(landing.used);
     Transfer::Of(runtime_).Upload(portion, landing.views->Memory());
-    Filter(*landing.views, 0, portion.format.grid.size[2]);
+    Correct(*landing.views, 0, portion.format.grid.size[2]);
     landing.used = runtime_.Mark();
   }
 
-  void Filter(const DeviceImage& stack, std::size_t first_slice, std::size_t count) {
-    filter_.Filter(stack, {first_slice, filtered_, filtered_ - added_, count});
-    filtered_ += count;
+  void Correct(const DeviceImage& stack, std::size_t first_slice, std::size_t count) {
+    corrector_.Correct(stack, first_slice, count, batch_, received_ - added_);
+    received_ += count;
   }
 
   void Backproject() {
-    backprojector_.Add(added_, filtered_ - added_);
-    added_ = filtered_;
+    const std::size_t count = received_ - added_;
+    filter_.Filter(blur_ ? blur_->Apply(batch_, count) : batch_, added_, count);
+    backprojector_.Add(added_, count);
+    added_ = received_;
+    if (added_ == plan_.lines.size() && finisher_.ChangesVoxels())
+      finisher_.Finish(volume_, volume_);
     // Starts the device, while the host fetches the next views.
     runtime_.Mark();
     progress_.Queued(added_);
@@ -131,12 +149,16 @@ class FdkStream::Pipeline {
   ImageFormat detector_;
   DeviceImage volume_;
   ScanPlan plan_;
-  FilteredViews batch_;
+  Corrector corrector_;
+  FilteredViews filtered_;
   Backprojector backprojector_;
   RampFilter filter_;
+  VolumeFinisher finisher_;
+  DeviceImage batch_;
+  std::optional<AxialBlur> blur_;
   PacedProgress progress_;
   std::array<Landing, 2> landings_;
-  std::size_t filtered_ = 0;
+  std::size_t received_ = 0;
   std::size_t added_ = 0;
 };
 
@@ -153,6 +175,12 @@ void FdkStream::Add(const ImageView& views) { pipeline_->Add(views); }
 
 void FdkStream::Add(const DeviceImage& views) { pipeline_->Add(views); }
 
+DeviceImage FdkStream::Preview() { return pipeline_->Preview(); }
+
 void FdkStream::Finish() { pipeline_->Finish(); }
+
+ScanKind FdkStream::Kind() const { return pipeline_->Kind(); }
+
+std::size_t FdkStream::RepairedPixels() { return pipeline_->RepairedPixels(); }
 
 }  // namespace voxcl

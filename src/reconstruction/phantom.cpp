@@ -30,25 +30,34 @@ std::vector<Sphere> ToSpheres(const Phantom& phantom) {
   return spheres;
 }
 
-// Pixel i's ray is first + i * step. In a sphere's frame the chord follows from a quadratic.
-void ProjectRow(const std::vector<Sphere>& spheres, const Eigen::Vector3d& source,
-                const Eigen::Vector3d& first, const Eigen::Vector3d& step,
-                Eigen::Map<Eigen::ArrayXf> row) {
+/// A vector that changes evenly along a detector row.
+struct AlongRow {
+  Eigen::Vector3d first;
+  Eigen::Vector3d step;
+};
+
+// In a sphere's frame a chord follows from the ray's distance to the centre. Either the rays'
+// starts or their directions are constant along the row, so their moment changes evenly too.
+void ProjectRow(const std::vector<Sphere>& spheres, const AlongRow& start,
+                const AlongRow& direction, Eigen::Map<Eigen::ArrayXf> row) {
   const Eigen::ArrayXd i =
       Eigen::ArrayXd::LinSpaced(row.size(), 0, static_cast<double>(row.size() - 1));
-  const auto squared_length = [&i](const Eigen::Vector3d& start, const Eigen::Vector3d& stride) {
-    return start.squaredNorm() + i * (2 * start.dot(stride) + i * stride.squaredNorm());
+  const auto squared_length = [&i](const AlongRow& vector) {
+    return vector.first.squaredNorm() +
+           i * (2 * vector.first.dot(vector.step) + i * vector.step.squaredNorm());
   };
   Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(row.size());
   for (const Sphere& sphere : spheres) {
-    const Eigen::Vector3d eye = sphere.from_world * source;
-    const Eigen::Vector3d start = sphere.from_world.linear() * first;
-    const Eigen::Vector3d stride = sphere.from_world.linear() * step;
-    const Eigen::ArrayXd length = squared_length(start, stride);
-    const Eigen::ArrayXd depth = length - squared_length(eye.cross(start), eye.cross(stride));
+    const Eigen::Matrix3d linear = sphere.from_world.linear();
+    const AlongRow eye{sphere.from_world * start.first, linear * start.step};
+    const AlongRow ray{linear * direction.first, linear * direction.step};
+    const AlongRow moment{eye.first.cross(ray.first),
+                          eye.first.cross(ray.step) + eye.step.cross(ray.first)};
+    const Eigen::ArrayXd length = squared_length(ray);
+    const Eigen::ArrayXd depth = length - squared_length(moment);
     if (depth.maxCoeff() > 0) sum += 2 * sphere.density * depth.max(0).sqrt() / length;
   }
-  row = (sum * squared_length(first, step).sqrt()).cast<float>();
+  row = (sum * squared_length(direction).sqrt()).cast<float>();
 }
 
 }  // namespace
@@ -76,7 +85,7 @@ Phantom SheppLogan(double radius) {
 
 Image Project(const Phantom& phantom, const ScanGeometry& geometry, const Grid& detector,
               const Progress& progress) {
-  RequireConeBeam(geometry);
+  RequireUsable(geometry);
   const std::vector<Sphere> spheres = ToSpheres(phantom);
   Grid grid = detector;
   grid.dimension = 3;
@@ -86,12 +95,16 @@ Image Project(const Phantom& phantom, const ScanGeometry& geometry, const Grid& 
   const std::size_t height = grid.size[1];
   for (std::size_t index = 0; index < geometry.size(); ++index) {
     const ViewGeometry& view = geometry[index];
-    const Eigen::Vector3d source = SourceOf(view);
+    const bool parallel = IsParallel(view);
+    const AlongRow shared{parallel ? RotationOf(view).row(2).transpose().eval() : SourceOf(view),
+                          Eigen::Vector3d::Zero()};
     const Eigen::Matrix3d to_ray = RotationOf(view).transpose() * PixelToRay(view, grid);
 #pragma omp parallel for schedule(static, 4)
     for (std::size_t row = 0; row < height; ++row) {
+      const AlongRow pixels{to_ray * Eigen::Vector3d(0, static_cast<double>(row), 1),
+                            to_ray.col(0)};
       ProjectRow(
-          spheres, source, to_ray * Eigen::Vector3d(0, static_cast<double>(row), 1), to_ray.col(0),
+          spheres, parallel ? pixels : shared, parallel ? shared : pixels,
           {stack.Data<float>() + (index * height + row) * width, static_cast<Eigen::Index>(width)});
     }
     if (progress) progress(index + 1, geometry.size());

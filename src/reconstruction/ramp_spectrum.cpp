@@ -8,13 +8,25 @@
 namespace voxcl {
 namespace {
 
-double HannGain(std::size_t frequency, std::size_t length, double cut_off) {
-  if (cut_off == 0) return 1;
+// RTK's windows, and its rule for where they end.
+double WindowGain(std::size_t frequency, std::size_t length, RampWindow window, double cut_off) {
   const std::size_t frequencies = length / 2 + 1;
   const double end =
       std::max(1.0, std::round(static_cast<double>(frequencies) * std::min(cut_off, 1.0)));
-  const auto at = static_cast<double>(frequency);
-  return at < end ? (1 + std::cos(kPi * at / end)) / 2 : 0;
+  if (static_cast<double>(frequency) >= end) return 0;
+  const double angle = kPi * static_cast<double>(frequency) / end;
+  switch (window) {
+    case RampWindow::kSheppLogan:
+      return frequency == 0 ? 1 : std::sin(angle / 2) / (angle / 2);
+    case RampWindow::kCosine:
+      return std::cos(angle / 2);
+    case RampWindow::kHamming:
+      return 0.54 + 0.46 * std::cos(angle);
+    case RampWindow::kHann:
+      return 0.5 + 0.5 * std::cos(angle);
+    default:
+      return 1;
+  }
 }
 
 }  // namespace
@@ -28,7 +40,7 @@ std::size_t PaddedLength(std::size_t width) {
 }
 
 // The ramp is built in space and then transformed. Sampling |f| instead would lose the mean.
-std::vector<float> RampSpectrum(std::size_t length, double hann) {
+std::vector<float> RampSpectrum(std::size_t length, RampWindow window, double cut_off) {
   const auto real_length = static_cast<double>(length);
   std::vector<double> cosines(length);
   for (std::size_t at = 0; at < length; ++at) {
@@ -46,10 +58,28 @@ std::vector<float> RampSpectrum(std::size_t length, double hann) {
   std::vector<float> spectrum(length);
   for (std::size_t at = 0; at < length; ++at) {
     const std::size_t frequency = std::min(at, length - at);
-    spectrum[at] =
-        static_cast<float>(gains[frequency] * HannGain(frequency, length, hann) / real_length);
+    spectrum[at] = static_cast<float>(gains[frequency] *
+                                      WindowGain(frequency, length, window, cut_off) / real_length);
   }
   return spectrum;
+}
+
+std::vector<float> HannTaps(double cut_off, std::size_t most) {
+  // Beyond this many lobes a tap is under 1e-5 of the central one.
+  constexpr double kLobes = 32;
+  const double band = std::min(cut_off, 1.0);
+  const auto radius =
+      static_cast<std::size_t>(std::min(band == 1 ? 1 : kLobes / band, static_cast<double>(most)));
+  const auto sinc = [](double x) { return x == 0 ? 1 : std::sin(kPi * x) / (kPi * x); };
+  std::vector<float> taps;
+  double sum = 0;
+  for (std::size_t distance = 0; distance <= radius; ++distance) {
+    const double x = band * static_cast<double>(distance);
+    taps.push_back(static_cast<float>(2 * sinc(x) + sinc(x - 1) + sinc(x + 1)));
+    sum += (distance == 0 ? 1.0 : 2.0) * taps.back();
+  }
+  for (float& tap : taps) tap = static_cast<float>(tap / sum);
+  return taps;
 }
 
 }  // namespace voxcl

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <voxcl/fdk.h>
+
 #include <cstddef>
 #include <vector>
 
@@ -10,7 +12,10 @@ namespace voxcl {
 std::size_t PaddedLength(std::size_t width);
 
 /// The gain at each of `length` frequencies of the band-limited ramp for samples one unit apart,
-/// with a Hann window unless `hann` is 0. It includes the 1 / length that the FFTs leave out.
-std::vector<float> RampSpectrum(std::size_t length, double hann);
+/// times the window. It includes the 1 / length that the FFTs leave out.
+std::vector<float> RampSpectrum(std::size_t length, RampWindow window, double cut_off);
+
+/// A Hann window as a convolution, centre first, reaching at most `most` samples each way.
+std::vector<float> HannTaps(double cut_off, std::size_t most);
 
 }  // namespace voxcl

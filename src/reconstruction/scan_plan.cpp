@@ -2,134 +2,87 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
+#include <map>
 
 #include "core/arithmetic.h"
+#include "core/kernel.h"
 #include "core/require.h"
+#include "reconstruction/coverage.h"
+#include "reconstruction/line_grid.h"
 #include "reconstruction/view_frame.h"
 
 namespace voxcl {
 namespace {
 
-// Keeps every offset within a view in an int, even at a roll of 45 degrees.
+// With a roll of 45 degrees or a half fan, offsets within such a view still fit an int.
 constexpr std::size_t kMaxDetectorSide = 16384;
 
-double SourceAngle(const ViewGeometry& view) {
-  const Eigen::Vector3d source = SourceOf(view);
-  return std::atan2(source.x(), source.z());
-}
+/// What a line has beyond its pixels, before and after them.
+struct Margins {
+  /// On a half fan's narrow side. The ramp spreads into this part, and voxels there need its
+  /// values.
+  std::array<std::size_t, 2> mirrored{};
+  std::array<std::size_t, 2> pad{};
 
-// Few views make wide gaps too, but a short scan has one that stands out.
-void RequireFullCircle(std::vector<double> gaps) {
-  constexpr double kShortScanGap = 20 * kRadiansPerDegree;
-  constexpr double kStandsOut = 2.5;
-  if (gaps.size() < 2) return;
-  std::partial_sort(gaps.begin(), gaps.begin() + 2, gaps.end(), std::greater<>());
-  Require(gaps[0] < kShortScanGap || gaps[0] <= kStandsOut * gaps[1],
-          "the views cover only {:.4g} degrees, and short scans are not supported; gantry angles "
-          "are in degrees and must go around the circle",
-          360 - gaps[0] / kRadiansPerDegree);
-}
-
-/// The arc that each view stands for: half of the way to each of its neighbours.
-std::vector<double> ArcsOf(const ScanGeometry& geometry) {
-  const std::size_t count = geometry.size();
-  std::vector<std::pair<double, std::size_t>> sorted;
-  for (std::size_t view = 0; view < count; ++view) {
-    sorted.emplace_back(SourceAngle(geometry[view]), view);
-  }
-  std::sort(sorted.begin(), sorted.end());
-  std::vector<double> gaps(count);
-  std::vector<double> arcs(count);
-  for (std::size_t at = 0; at < count; ++at) {
-    const auto& [angle, view] = sorted[at];
-    const auto& [next_angle, next_view] = sorted[(at + 1) % count];
-    gaps[at] = next_angle - angle + (at + 1 == count ? 2 * kPi : 0);
-    arcs[view] += gaps[at] / 2;
-    arcs[next_view] += gaps[at] / 2;
-  }
-  RequireFullCircle(gaps);
-  return arcs;
-}
-
-/// How a view's filtered lines lie on its pixels.
-struct LineGrid {
-  bool transposed;
-  double slope;
-  double offset;
-  std::size_t width;
-  std::size_t height;
-  /// (u, v, 1) to the ray, in the view's axes with the roll taken out.
-  Eigen::Matrix3d to_ray;
+  [[nodiscard]] std::size_t Total(std::size_t end) const { return mirrored[end] + pad[end]; }
 };
 
-LineGrid LayLines(const ViewGeometry& view, const Grid& detector) {
-  // A line that strays less than this many pixels over its length is a plain row or column.
-  constexpr double kNegligibleDrift = 1e-4;
-  const Eigen::Matrix3d pixel_to_ray = Turn(2, view.in_plane_angle) * PixelToRay(view, detector);
-  const Eigen::Vector2d ramp = pixel_to_ray.topLeftCorner<2, 2>().inverse().col(0);
-  Require(ramp.allFinite(), "the projections' direction {} does not span the detector's plane",
-          detector.direction);
+Margins MarginsOf(const LineGrid& bare, const Coverage& coverage, double pad) {
+  const auto last = static_cast<double>(bare.pixels - 1);
+  const auto padding = static_cast<std::size_t>(std::min(pad * (last + 1), last));
+  Margins margins{{}, {padding, padding}};
+  if (coverage.kind.half_fan) {
+    const double reach = bare.PositionOf(-coverage.wide_side);
+    const std::size_t end = reach < bare.Isocentre().x() ? 0 : 1;
+    margins.mirrored[end] = static_cast<std::size_t>(
+        std::ceil(std::clamp(end == 0 ? -reach : reach - last, 0.0, 2 * last)));
+    margins.pad[end] = 0;
+  }
+  return margins;
+}
 
-  LineGrid lines{};
-  // At 45 degrees, round-off must not choose differently from one view to the next.
-  lines.transposed = std::abs(ramp.y()) > std::abs(ramp.x()) * (1 + 1e-9);
-  const int along = lines.transposed ? 1 : 0;
-  const int cross = 1 - along;
-  lines.width = detector.size[along];
-  const auto length = static_cast<double>(lines.width - 1);
-  const double slope = ramp[cross] / ramp[along];
-  lines.slope = std::abs(slope) * length < kNegligibleDrift ? 0 : slope;
-  const double extra_lines = std::ceil(std::abs(lines.slope) * length);
-  lines.offset = lines.slope > 0 ? -extra_lines : 0;
-  lines.height = detector.size[cross] + static_cast<std::size_t>(extra_lines);
+// With the cosine that the kernel adds, this is the measure of the rays that a pixel stands for,
+// over the pitch of the ramp's samples.
+double ScaleOf(const ViewGeometry& view, const LineGrid& grid, double share) {
+  const double sid = view.source_to_isocentre;
+  const double magnification =
+      IsParallel(view) ? 1
+                       : std::abs(view.source_to_detector) * SourceOf(view).norm() / (sid * sid);
+  return share * magnification / grid.to_ray.col(0).norm();
+}
 
-  Eigen::Matrix3d to_pixel = Eigen::Matrix3d::Identity();
-  to_pixel.row(along) << 1, 0, 0;
-  to_pixel.row(cross) << lines.slope, 1, lines.offset;
-  lines.to_ray = pixel_to_ray * to_pixel;
+ViewLines Describe(const ViewGeometry& view, const LineGrid& grid, const Margins& margins,
+                   const Coverage& coverage, std::size_t index) {
+  const auto real = [](double value) { return static_cast<cl_float>(value); };
+  const KernelMatrix rays = ToKernelMatrix(grid.to_ray);
+  ViewLines lines{};
+  lines.ray_across = rays[0];
+  lines.ray_along = rays[1];
+  lines.ray_along.s[3] = real(grid.depth);
+  lines.lead = {{real(std::cos(grid.lead)), real(std::sin(grid.lead))}};
+  lines.kept = {{Int(margins.pad[0]), Int(grid.width - margins.pad[1])}};
+  lines.pad = {{Int(margins.pad[0]), Int(margins.pad[1])}};
+  lines.scale = real(ScaleOf(view, grid, coverage.shares[index]));
+  lines.slope = real(grid.slope);
+  lines.offset = real(grid.offset);
+  lines.progress = real(coverage.progress[index]);
+  lines.overscan = real(coverage.overscan);
+  lines.overlap = real(coverage.narrow_side);
+  lines.first = Int(margins.Total(0));
+  lines.transposed = grid.transposed ? 1 : 0;
   return lines;
 }
 
-// The weight is the cosine between a ray and the direction from the source to the axis, times the
-// view's share of the circle, over the pitch of the ramp's samples.
-ViewLines WeighLines(const ViewGeometry& view, const LineGrid& lines, double arc) {
-  const double sid = view.source_to_isocentre;
-  const double sdd = view.source_to_detector;
-  const double lead = SourceAngle(view) - view.gantry_angle * kRadiansPerDegree;
-  const double scale =
-      arc * std::abs(sdd) * SourceOf(view).norm() / (2 * sid * sid) / lines.to_ray.col(0).norm();
-  const KernelMatrix rays = ToKernelMatrix(lines.to_ray);
-  ViewLines result{rays[0],
-                   rays[1],
-                   {{static_cast<cl_float>(scale * sdd * std::cos(lead)),
-                     static_cast<cl_float>(-scale * std::sin(lead))}},
-                   static_cast<cl_float>(lines.slope),
-                   static_cast<cl_float>(lines.offset),
-                   lines.transposed ? 1 : 0};
-  result.ray_along.s[3] = static_cast<cl_float>(sdd);
-  return result;
-}
-
-Matrix34 ProjectionToLines(const ViewGeometry& view, const LineGrid& lines) {
-  const Eigen::Matrix3d unrolled = Turn(2, view.in_plane_angle) * RotationOf(view);
-  Matrix34 to_ray;
-  to_ray << unrolled, -unrolled * SourceOf(view);
-  return lines.to_ray.inverse() * to_ray * view.source_to_detector / view.source_to_isocentre;
-}
-
-void RequireCentred(double displacement, const Grid& detector) {
-  constexpr double kHalfFanDisplacement = 0.1;
-  const Vector3 centred = Grid::Centred(detector.size, detector.spacing).origin;
-  Require(
-      std::abs(displacement) < kHalfFanDisplacement,
-      "the rotation axis is {:.0f}% of the detector's width from its centre. If the images lack "
-      "their geometry, give their spacing and origin: they now have spacing {:g},{:g} and origin "
-      "{:g},{:g}, where a centred origin is {:g},{:g}. Half-fan scans are not supported, but if "
-      "the "
-      "object fits on the detector in every view, ignore the displacement (--nodisplaced)",
-      100 * std::abs(displacement), detector.spacing[0], detector.spacing[1], detector.origin[0],
-      detector.origin[1], centred[0], centred[1]);
+Matrix34 WindowOf(const LineGrid& grid, const ViewLines& lines) {
+  // A detector of one row still has a plane that it sees.
+  constexpr double kSlack = 0.01;
+  const double kept = lines.kept.s[1] - 1 - lines.kept.s[0];
+  const double rows = static_cast<double>(grid.cross_pixels - 1) + 2 * kSlack;
+  Eigen::Matrix3d to_unit = Eigen::Matrix3d::Identity();
+  to_unit.row(0) = Eigen::RowVector3d(1, 0, -lines.kept.s[0]) / kept;
+  to_unit.row(1) = Eigen::RowVector3d(grid.slope, 1, grid.offset + kSlack) / rows;
+  return to_unit * grid.projection;
 }
 
 }  // namespace
@@ -138,21 +91,24 @@ ScanPlan PlanScan(const ScanGeometry& geometry, const Grid& detector, const FdkO
   Require(std::max(detector.size[0], detector.size[1]) <= kMaxDetectorSide,
           "the projections have {} x {} pixels; the limit is {} a side", detector.size[0],
           detector.size[1], kMaxDetectorSide);
-  const std::vector<double> arcs = ArcsOf(geometry);
-  ScanPlan plan;
-  double displacement = 0;
+  const Coverage coverage = FindCoverage(geometry, detector, options);
+  ScanPlan plan{coverage.kind};
+  std::multimap<double, Matrix34> windows;
   for (std::size_t index = 0; index < geometry.size(); ++index) {
-    const LineGrid lines = LayLines(geometry[index], detector);
-    plan.width = std::max(plan.width, lines.width);
-    plan.height = std::max(plan.height, RoundUp(lines.height, 2));
-    plan.lines.push_back(WeighLines(geometry[index], lines, arcs[index]));
-    plan.projections.push_back(ProjectionToLines(geometry[index], lines));
-    const double isocentre_u = plan.projections.back()(0, 3);
-    displacement += (isocentre_u + 0.5) / static_cast<double>(lines.width) - 0.5;
+    const ViewGeometry& view = geometry[index];
+    const Margins margins = MarginsOf(LineGrid(view, detector), coverage, options.pad);
+    const LineGrid grid(view, detector, margins.Total(0), margins.Total(1));
+    plan.width = std::max(plan.width, grid.width);
+    plan.height = std::max(plan.height, RoundUp(grid.height, 2));
+    plan.longest_pad = std::max({plan.longest_pad, margins.pad[0], margins.pad[1]});
+    plan.lines.push_back(Describe(view, grid, margins, coverage, index));
+    plan.projections.push_back(grid.projection);
+    windows.emplace(coverage.progress[index], WindowOf(grid, plan.lines.back()));
   }
-  if (!options.ignore_displacement) {
-    RequireCentred(displacement / static_cast<double>(geometry.size()), detector);
-  }
+  for (const auto& [angle, window] : windows) plan.windows.push_back(window);
+  Require(plan.width * plan.height < std::numeric_limits<cl_int>::max() / 2,
+          "with its roll and padding a filtered view has {} x {} values, which is too many",
+          plan.width, plan.height);
   return plan;
 }
 

@@ -1,0 +1,122 @@
+#include "cli/options.h"
+
+namespace voxcl::cli {
+namespace {
+
+void AddDevices(CLI::App& app) {
+  const auto [parser, command] =
+      AddCommand<DevicesCommand>(app, "devices", "List the OpenCL devices and their limits");
+  AddDevice(*parser, command->device);
+}
+
+void AddDemo(CLI::App& app) {
+  const auto [parser, command] = AddCommand<DemoCommand>(
+      app, "demo", "Simulate a scan, then reconstruct, rotate, deform and register it");
+  parser->add_option("-o,--output", command->folder, "The folder for the results")
+      ->capture_default_str();
+  parser->add_option("--size", command->size, "Voxels a side")
+      ->check(CLI::Range(16, 512))
+      ->capture_default_str();
+  AddDevice(*parser, command->device);
+}
+
+void AddSimulate(CLI::App& app) {
+  const auto [parser, command] = AddCommand<SimulateCommand>(
+      app, "simulate", "Write exact projections of an ellipsoid phantom, and their geometry");
+  parser->add_option("-o,--output", command->output, "The projection stack")->required();
+  AddList(*parser, "--size", command->size, 2, "Detector pixels, U,V")->check(AtLeast(1));
+  AddList(*parser, "--spacing", command->spacing, 2, "Detector pixel pitch, U,V");
+  CLI::Option* radius =
+      parser->add_option("--radius", command->radius, "The Shepp-Logan head's radius")
+          ->check(CLI::PositiveNumber)
+          ->capture_default_str();
+  parser
+      ->add_option("--ellipsoid", command->ellipsoids,
+                   "DENSITY,CX,CY,CZ,AX,AY,AZ[,DEGREES]; repeat it to build your own phantom")
+      ->delimiter(',')
+      ->excludes(radius);
+  CLI::Option* existing = parser->add_option("-g,--geometry", command->geometry_input,
+                                             "Read this RTK geometry instead of making one");
+  parser
+      ->add_option("--write-geometry", command->geometry_output,
+                   "Where the geometry goes [the output, as .xml]")
+      ->excludes(existing);
+  parser->add_option("-n,--views", command->views, "Views along the arc")
+      ->check(CLI::Range(1, 1000000))
+      ->capture_default_str()
+      ->excludes(existing);
+  AddScanDescription(*parser, command->scan, existing);
+  AddPreview(*parser, command->preview);
+}
+
+void AddDemons(CLI::App& app) {
+  const auto [parser, command] =
+      AddCommand<DemonsCommand>(app, "demons", "Register two images with ITK's demons method");
+  parser->add_option("--fixed", command->fixed, "The image that stays")->required();
+  parser->add_option("--moving", command->moving, "The image that is deformed")->required();
+  parser->add_option("--iterations", command->iterations, "How many to run")
+      ->check(AtLeast(0))
+      ->capture_default_str();
+  parser->add_option("--field", command->field, "The displacement field, on the fixed grid");
+  parser->add_option("-o,--output", command->output,
+                     "The moving image, warped onto the fixed grid");
+  AddPreview(*parser, command->preview);
+  AddDevice(*parser, command->device);
+}
+
+void AddRotate(CLI::App& app) {
+  const auto [parser, command] =
+      AddCommand<RotateCommand>(app, "rotate", "Turn the object in an image about its centre");
+  parser->add_option("input", command->input, "The image")->required();
+  parser->add_option("-o,--output", command->output, "The rotated image")->required();
+  AddList(*parser, "--angles", command->angles, 3, "AX,AY,AZ in degrees: about x, then y, then z")
+      ->required();
+  AddChoice(*parser, "--interpolation", command->options.interpolation,
+            {{"linear", Interpolation::kLinear}, {"nearest", Interpolation::kNearest}},
+            "How values between voxels are found [linear]");
+  parser->add_option("--fill", command->options.fill, "The value outside the input")
+      ->capture_default_str();
+  AddPreview(*parser, command->preview);
+  AddDevice(*parser, command->device);
+}
+
+}  // namespace
+
+void AddCommands(CLI::App& app) {
+  for (const auto add : {AddDevices, AddDemo, AddSimulate, AddFdk, AddDemons, AddRotate}) add(app);
+}
+
+void AddDevice(CLI::App& parser, std::string& device) {
+  parser.add_option("--device", device, "An index, a type (gpu, cpu) or part of a name")
+      ->envname("VOXCL_DEVICE");
+}
+
+void AddPreview(CLI::App& parser, std::string& preview) {
+  parser.add_option("--preview", preview, "A PNG with three orthogonal slices of the result");
+}
+
+// The names with underscores are rtksimulatedgeometry's.
+void AddScanDescription(CLI::App& parser, ScanDescription& scan, CLI::Option* geometry_file) {
+  const auto add = [&](const char* name, auto& value, const char* help) {
+    return parser.add_option(name, value, help)->group("A plain scan")->excludes(geometry_file);
+  };
+  const auto add_detail = [&](const char* name, double& value, const char* help) {
+    add(name, value, help)->capture_default_str()->each([&scan](const std::string& /*text*/) {
+      scan.has_angles_or_offsets = true;
+    });
+  };
+  ViewGeometry& view = scan.first_view;
+  add("--sid", scan.sid, "Source to isocentre");
+  add("--sdd", scan.sdd, "Source to detector; 0 for a parallel beam");
+  add_detail("--arc", scan.arc,
+             "The views times their step, in degrees; negative for the other direction");
+  add_detail("--first-angle,--first_angle", view.gantry_angle, "The first gantry angle");
+  add_detail("--out-of-plane,--out_angle", view.out_of_plane_angle, "The out-of-plane angle");
+  add_detail("--in-plane,--in_angle", view.in_plane_angle, "The detector's roll");
+  add_detail("--source-x,--source_x", view.source_offset_x, "The source's offset in x");
+  add_detail("--source-y,--source_y", view.source_offset_y, "The source's offset in y");
+  add_detail("--detector-x,--proj_iso_x", view.projection_offset_x, "The detector's offset in x");
+  add_detail("--detector-y,--proj_iso_y", view.projection_offset_y, "The detector's offset in y");
+}
+
+}  // namespace voxcl::cli

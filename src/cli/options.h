@@ -1,0 +1,54 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/commands.h"
+
+namespace voxcl::cli {
+
+void AddCommands(CLI::App& app);
+void AddFdk(CLI::App& app);
+
+// The kinds of option that several commands have.
+
+void AddDevice(CLI::App& parser, std::string& device);
+void AddPreview(CLI::App& parser, std::string& preview);
+
+/// None of these options goes with `geometry_file`.
+void AddScanDescription(CLI::App& parser, ScanDescription& scan, CLI::Option* geometry_file);
+
+inline CLI::Range AtLeast(int least) { return {least, 1 << 30, ""}; }
+
+/// Adds a subcommand that runs `Command` once its options are parsed.
+template <class Command>
+std::pair<CLI::App*, Command*> AddCommand(CLI::App& app, const char* name, const char* summary) {
+  const auto command = std::make_shared<Command>();
+  CLI::App* parser = app.add_subcommand(name, summary)->callback([command] { command->Run(); });
+  return {parser, command.get()};
+}
+
+/// One argument of up to `most` comma-separated values.
+template <class Value>
+CLI::Option* AddList(CLI::App& parser, const char* name, std::vector<Value>& values, int most,
+                     const char* help) {
+  CLI::Option* option = parser.add_option(name, values, help);
+  if (!values.empty()) option->default_str(CLI::detail::join(values));
+  return option->delimiter(',')->allow_extra_args(false)->expected(1, most)->check(
+      CLI::Number.description(""));
+}
+
+template <class Value>
+void AddChoice(CLI::App& parser, const char* name, Value& value,
+               const std::map<std::string, Value>& choices, const char* help) {
+  parser
+      .add_option_function<std::string>(
+          name, [&value, choices](const std::string& choice) { value = choices.at(choice); }, help)
+      ->check(CLI::IsMember(choices));
+}
+
+}  // namespace voxcl::cli
