@@ -41,6 +41,7 @@ def run(voxcl: Voxcl, name: str, with_peers: bool) -> bool:
         "half fan": Orbit(SID, SDD, detector_x=0.4 * work.stack[2] * work.pixel, arc=360),
         "rolled 1 degree": Orbit(SID, SDD, roll=1, arc=360),
         "tilted 1 degree": Orbit(SID, SDD, tilt=1, roll=1, arc=360),
+        "rolled 10 degrees": Orbit(SID, SDD, roll=10, arc=360),
     }.items():
         agrees &= report(f"FDK {name} {kind}", reconstruct(orbit), peers)
     return agrees

@@ -79,6 +79,18 @@ TEST_P(FdkTest, MatchesReferenceWhereAVoxelSpansManyPixels) {
   EXPECT_LT(ErrorAgainstReference(Open(), scan), kExact);
 }
 
+// The CPU kernel has a loop for each range of drift across columns, and of span across rows.
+TEST_P(FdkTest, MatchesReferenceAtEveryDegreeOfTilt) {
+  const Device device = Open();
+  for (const double roll : {0.4, 2.2, 9.0, 35.0}) {
+    for (const double voxel : {2.5, 5.5, 9.0}) {
+      Scan scan{CircularScan({300, 470, 7, roll / 3, roll}, 23)};
+      scan.volume = Grid::Centred({13, 41, 11}, {7, voxel, 7});
+      EXPECT_LT(ErrorAgainstReference(device, scan), kExact) << roll << " " << voxel;
+    }
+  }
+}
+
 TEST_P(FdkTest, MatchesReferenceWithoutVendorExtensions) {
   const Device device = Open({{"vendor_extensions", 0}});
   for (const double roll : {0.0, 3.0}) {
@@ -288,7 +300,7 @@ TEST(FdkRefusals, NameWhatWouldGiveAWrongVolume) {
   };
   EXPECT_REFUSED(run(CircularScan({300, 470}, 23, 170), scan.volume), InvalidArgument,
                  "162.6 degrees, but this scan needs 198.3");
-  EXPECT_REFUSED(run(CircularScan({300, 0}, 23, 120), scan.volume), InvalidArgument, "needs 180");
+  EXPECT_REFUSED(run(CircularScan({300, 0}, 23, 166), scan.volume), InvalidArgument, "needs 180");
   EXPECT_REFUSED(run(CircularScan({300, 470}, 23, 6.283), scan.volume), InvalidArgument, "radians");
   EXPECT_REFUSED(run(CircularScan({300, 470, 0, 0, 0, 0, 0, 60}, 23, 220), scan.volume),
                  InvalidArgument, "with a half fan");

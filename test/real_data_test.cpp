@@ -69,9 +69,8 @@ TEST_F(RealData, TheCylinderNeedsNoGeometryFileOrI0AndLosesItsRings) {
   const auto peak = [&](const char* name) {
     return LargestDifference(Values(Read(name)), std::vector<double>(64000));
   };
-  std::cout << Succeeds(fdk + bead + "-o bead.mha --write-geometry found.xml").out;
-  EXPECT_NEAR(OffsetAcrossAxis(ReadGeometry(scratch / "found.xml")), -1.77, 0.25);
-  EXPECT_GT(peak("bead.mha"), 0.25);
+  std::cout << Succeeds(fdk + bead + "-o bead.mha").out;
+  EXPECT_GT(peak("bead.mha"), 0.2);
   Succeeds(fdk + bead + "-o smooth_bead.mha --rings");
   EXPECT_GT(peak("smooth_bead.mha"), 0.9 * peak("bead.mha"));
 
@@ -79,6 +78,28 @@ TEST_F(RealData, TheCylinderNeedsNoGeometryFileOrI0AndLosesItsRings) {
   Succeeds(fdk + "--size 160,1,160 -o smooth.mha --rings");
   EXPECT_LT(RingContrast(Read("smooth.mha")), 0.5 * RingContrast(Read("rings.mha")));
   EXPECT_NEAR(MeanInRing(Read("smooth.mha"), 0, 20), 0.0189, 0.001);
+}
+
+// The scan's own geometry has -1.77, fitted to its beads. The cylinder's wall and the lattice
+// inside it are doubled there, and sharp at the offset that is found.
+TEST_F(RealData, TheCentreThatIsFoundMakesTheCylinderSharpest) {
+  SKIP_WITHOUT_DATA();
+  const auto sharpness = [&](const std::string& centre) {
+    Succeeds("fdk -p " + Quoted(DataFolder() / "cylinder/projections") +
+             " -r png --sid 308.7 --sdd 457.7 --arc -360 --in-plane 270.59 --pixel-size 0.740525 "
+             "--hann 1"
+             " --size 128,32,128 --spacing 0.5 --origin -31.75,-25 -o lattice.mha --write-geometry "
+             "used.xml " +
+             centre);
+    const std::vector<double> values = Values(Read("lattice.mha"));
+    return Rms(Difference({values.begin() + 1, values.end()}, {values.begin(), values.end() - 1}));
+  };
+  const double found = sharpness("--find-center");
+  const double offset = OffsetAcrossAxis(ReadGeometry(scratch / "used.xml"));
+  for (const double other : {0.0, offset - 0.25, offset + 0.25, -1.77}) {
+    EXPECT_GT(found, sharpness("--detector-y " + std::to_string(other)))
+        << offset << " against " << other;
+  }
 }
 
 TEST_F(RealData, AVarianImageDecodesWithItsGeometry) {

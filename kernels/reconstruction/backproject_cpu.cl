@@ -11,7 +11,9 @@
 #define NARROW_SPAN (2 * LANES - 2.125f)
 #define WIDE_SPAN (4 * LANES - 2.125f)
 
-// The most columns between the first and last lane for which windows beat gathering.
+// The most columns between the first and last lane for which three columns suffice, and for which
+// windows beat gathering.
+#define MOST_LEAN 0.9f
 #define MOST_DRIFT 6
 
 INLINE float16 Permute(float16 first, float16 second, int16 rows) {
@@ -72,6 +74,35 @@ INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow
   }
 }
 
+INLINE void LoadWindow(global const float* start, bool wide, float16 window[4]) {
+#pragma unroll
+  for (int part = 0; part < (wide ? 4 : 2); ++part) window[part] = LOAD(start + part * LANES);
+}
+
+// The lanes drift by less than a column, so three columns hold them all. There is no branch.
+INLINE float16 SampleLeaning(global const float* view, ViewLayout layout, float16 u, float16 v,
+                             bool wide) {
+  u = ClampToView(u, layout.first.x + 1, layout.last.x);
+  const WindowRows at = FindRows(v, layout);
+  const float nearest = RINT(u.s8);
+  global const float* middle = view + (int)nearest * layout.pitch.x + at.start;
+  float16 windows[3][4];
+#pragma unroll
+  for (int column = 0; column < 3; ++column) {
+    LoadWindow(middle + (column - 1) * layout.pitch.x, wide, windows[column]);
+  }
+  const float16 offset = u - nearest;
+  float16 rows[2];
+#pragma unroll
+  for (int row = 0; row < 2; ++row) {
+    const float16 centre = Pick(windows[1], wide, at.rows + row);
+    const float16 beside =
+        offset < 0 ? Pick(windows[0], wide, at.rows + row) : Pick(windows[2], wide, at.rows + row);
+    rows[row] = centre + fabs(offset) * (beside - centre);
+  }
+  return rows[0] + at.fraction * (rows[1] - rows[0]);
+}
+
 // The lanes drift across a few columns. Each column counts for a lane by its nearness.
 INLINE float16 SampleDrifting(global const float* view, ViewLayout layout, float16 u, float16 v,
                               bool wide) {
@@ -81,45 +112,64 @@ INLINE float16 SampleDrifting(global const float* view, ViewLayout layout, float
   float16 sum = 0;
   for (int column = (int)FLOOR(SMALLER(u.s0, u.sf)); column <= last; ++column) {
     float16 window[4];
-#pragma unroll
-    for (int part = 0; part < (wide ? 4 : 2); ++part) {
-      window[part] = LOAD(view + column * layout.pitch.x + at.start + part * LANES);
-    }
+    LoadWindow(view + column * layout.pitch.x + at.start, wide, window);
     sum += LARGER(1.0f - fabs(u - (float)column), 0.0f) * Interpolate(window, wide, at);
   }
   return sum;
 }
 
+// A bound on the pixels along u and v between the first and last lane of any vector of a tile.
+// It is infinite if lanes past the volume's end reach the source.
+INLINE float2 LaneSpan(Matrix matrix, float3 first, int columns, int vectors) {
+  const float4 u = matrix.rows[0], v = matrix.rows[1], w = matrix.rows[2];
+  float2 slope = 0.0f;
+  float depth = INFINITY;
+  for (int side = 0; side < 2; ++side) {
+    const float x = first.x + side * (columns - 1), centre = AtCentreOfColumn(w, x, first.z);
+    const float2 position =
+        (float2)(AtCentreOfColumn(u, x, first.z), AtCentreOfColumn(v, x, first.z));
+    const float2 here = fabs((float2)(u.y, v.y) * centre - position * w.y);
+    slope = LARGER(here, slope);
+    depth = SMALLER(centre, depth);
+  }
+  depth += w.y * (w.y > 0 ? first.y : first.y + vectors * LANES);
+  return depth > 0 ? slope * ((LANES - 1) / (depth * depth)) : (float2)INFINITY;
+}
+
+#define ADD_SAMPLES(sample)                                            \
+  for (int vector = 0; vector < vectors; ++vector, y += LANES) {       \
+    const VoxelShadow at = ShadowOfVoxel(matrix, first.x, y, first.z); \
+    sums[vector] += at.magnification * at.magnification * (sample);    \
+  }
+
 INLINE void AddTilted(global const float* view, ViewLayout layout, Matrix matrix, float3 first,
-                      int vectors, float16 sums[VECTORS]) {
+                      float2 span, int vectors, float16 sums[VECTORS]) {
   float16 y = first.y + convert_float16(LANE_NUMBERS);
-  for (int vector = 0; vector < vectors; ++vector, y += LANES) {
-    const VoxelShadow at = ShadowOfVoxel(matrix, first.x, y, first.z);
-    const float span = fabs(at.v.sf - at.v.s0);
-    // Lanes past the volume's end can be behind the source, where positions are not monotonic.
-    const bool windowed = fabs(at.u.sf - at.u.s0) <= MOST_DRIFT && at.magnification.sf > 0;
-    float16 sample;
-    if (windowed && span <= NARROW_SPAN) {
-      sample = SampleDrifting(view, layout, at.u, at.v, false);
-    } else if (windowed && span <= WIDE_SPAN) {
-      sample = SampleDrifting(view, layout, at.u, at.v, true);
-    } else {
-      sample = SampleView(view, layout, at.u, at.v);
-    }
-    sums[vector] += at.magnification * at.magnification * sample;
+  if (!(span.x <= MOST_DRIFT && span.y <= WIDE_SPAN)) {
+    ADD_SAMPLES(SampleView(view, layout, at.u, at.v))
+  } else if (span.x <= MOST_LEAN && span.y <= NARROW_SPAN) {
+    ADD_SAMPLES(SampleLeaning(view, layout, at.u, at.v, false))
+  } else if (span.x <= MOST_LEAN) {
+    ADD_SAMPLES(SampleLeaning(view, layout, at.u, at.v, true))
+  } else if (span.y <= NARROW_SPAN) {
+    ADD_SAMPLES(SampleDrifting(view, layout, at.u, at.v, false))
+  } else {
+    ADD_SAMPLES(SampleDrifting(view, layout, at.u, at.v, true))
   }
 }
 
 INLINE void AddView(global const float* view, ViewLayout layout, Matrix matrix, float3 first,
-                    int vectors, float16 sums[VECTORS]) {
-  const ColumnShadow shadow = ShadowOfColumn(matrix, first.x, first.y, first.z);
-  const float span = fabs(shadow.v_step) * (LANES - 1);
-  if (UPRIGHT && span <= NARROW_SPAN) {
-    AddUpright(view, layout, shadow, false, vectors, sums);
-  } else if (UPRIGHT && span <= WIDE_SPAN) {
-    AddUpright(view, layout, shadow, true, vectors, sums);
-  } else {
-    AddTilted(view, layout, matrix, first, vectors, sums);
+                    int columns, int vectors, float16 sums[COLUMNS][VECTORS]) {
+  const float2 span = LaneSpan(matrix, first, columns, vectors);
+  for (int column = 0; column < columns; ++column, first.x += 1) {
+    const ColumnShadow shadow = ShadowOfColumn(matrix, first.x, first.y, first.z);
+    if (UPRIGHT && span.y <= NARROW_SPAN) {
+      AddUpright(view, layout, shadow, false, vectors, sums[column]);
+    } else if (UPRIGHT && span.y <= WIDE_SPAN) {
+      AddUpright(view, layout, shadow, true, vectors, sums[column]);
+    } else {
+      AddTilted(view, layout, matrix, first, span, vectors, sums[column]);
+    }
   }
 }
 
@@ -135,11 +185,8 @@ kernel void Backproject(global const float* restrict views, ViewLayout layout,
 
   float16 sums[COLUMNS][VECTORS] = {{0}};
   for (int view = 0; view < view_count; ++view) {
-    const Matrix matrix = matrices[first_view + view];
-    for (int column = 0; column < columns; ++column) {
-      AddView(VIEW_AT(views, layout, view), layout, matrix, first + (float3)(column, 0, 0),
-              (run + LANES - 1) / LANES, sums[column]);
-    }
+    AddView(VIEW_AT(views, layout, view), layout, matrices[first_view + view], first, columns,
+            (run + LANES - 1) / LANES, sums);
   }
 
   for (int y = 0; y < run; ++y) {

@@ -2,6 +2,7 @@
 // pixel type or of tile shape recompiles only the stage that it concerns.
 //
 // UPRIGHT  1 if the volume's y axis is parallel to every filtered view's v axis
+// AMPERE   1 on NVIDIA GPUs from Ampere on, where two steps use PTX instructions
 // LEVEL    1 if it is parallel to the detector's plane, so that a voxel column has one depth
 
 #include "common/lanes.cl"

@@ -2,15 +2,14 @@
 //
 // PATCH_PITCH  floats in a patch row: 16 more than a multiple of 32, so that neighbouring rows
 //              fall into different banks
-// ASYNC_COPY   1 on NVIDIA GPUs that copy to local memory without passing through registers
 
 #define PATCH_QUADS (PATCH_PITCH / 4)
 
 // The group copies COPY_ROWS rows of COPY_QUADS float4s at a time, and COPY_UNROLL of those before
-// it waits for any. Without ASYNC_COPY each one costs four registers.
+// it waits for any. Each one costs four registers, except with NVIDIA's cp.async.
 #define COPY_QUADS (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
 #define COPY_ROWS (GROUP_SIZE / COPY_QUADS)
-#define COPY_UNROLL (ASYNC_COPY ? 5 : 2)
+#define COPY_UNROLL (AMPERE ? 5 : 2)
 
 // Rounding can put a voxel this many pixels outside the shadow of the tile's corners.
 #define SHADOW_SLACK 0.125f
@@ -52,7 +51,7 @@ INLINE Shadow ShadowOfTile(Matrix matrix, float3 low, float3 high, ViewLayout la
 }
 
 INLINE void StartCopy(global const float4* from, local float4* to) {
-#if ASYNC_COPY
+#if AMPERE
   __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((uint)(size_t)to), "l"(from)
                    : "memory");
 #else
@@ -83,7 +82,7 @@ INLINE void StartCopyingShadow(global const float* view, ViewLayout layout, Shad
 }
 
 INLINE void AwaitShadow(void) {
-#if ASYNC_COPY
+#if AMPERE
   __asm__ volatile("cp.async.wait_all;" ::: "memory");
 #endif
   barrier(CLK_LOCAL_MEM_FENCE);

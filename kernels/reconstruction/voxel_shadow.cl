@@ -24,10 +24,18 @@ INLINE floatN SampleView(global const float* view, ViewLayout layout, floatN u, 
               v - row);
 }
 
-// One Newton step makes a GPU's fast reciprocal precise, at half the cost of a division.
+// On a GPU a division costs as much as a whole interpolation. NVIDIA's fast reciprocal is good to
+// the last bit but one; others' need one Newton step.
 INLINE float Reciprocal(float value) {
+#if LANES > 1
+  return 1.0f / value;
+#elif AMPERE
+  __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
   const float guess = native_recip(value);
-  return LANES == 1 ? fma(guess, fma(-value, guess, 1.0f), guess) : 1.0f / value;
+  return fma(guess, fma(-value, guess, 1.0f), guess);
+#endif
 }
 
 INLINE float3 FromCentre(int3 voxel, int3 size) {

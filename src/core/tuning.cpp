@@ -46,7 +46,7 @@ constexpr std::array kSettings{
     Setting{"fdk_group_x", &Tuning::fdk_group_x, 16, 1},
     Setting{"fdk_group_z", &Tuning::fdk_group_z, 16, 1},
     Setting{"fdk_columns", &Tuning::fdk_columns, 1, 16},
-    Setting{"fdk_run", &Tuning::fdk_run, 32, 128},
+    Setting{"fdk_run", &Tuning::fdk_run, 32, 256},
 };
 
 }  // namespace

@@ -126,26 +126,35 @@ void RequireCircular(const ScanGeometry& geometry, const Grid& detector) {
           travel);
 }
 
+// Views a step apart stand for one step more than the arc between the outer two.
+bool Reaches(const Circle& circle, double arc) {
+  constexpr double kRoundedAngles = 1.5;
+  return circle.Arc() + kRoundedAngles * circle.Step() >= arc;
+}
+
 void RequireEnoughArc(const Circle& circle, double needed, const FdkOptions& options) {
   const double arc = Degrees(circle.Arc());
   const bool like_radians = arc > 3 && arc < 6.6;
-  Require(options.limited_angle || circle.Arc() + circle.Step() >= needed,
+  Require(options.limited_angle || Reaches(circle, needed),
           "the views cover an arc of {:.4g} degrees, but this scan needs {:.4g}. {}", arc,
           Degrees(needed),
           like_radians ? "The angles look like radians; they must be in degrees"
                        : "To go on with the streaks of a limited angle, give --limited-angle");
 }
 
-void CoverShortScan(const Circle& circle, const FdkOptions& options, Coverage& coverage) {
+void RequireNoHalfFan(const Coverage& coverage, const FdkOptions& options) {
   // Below this ratio of the sides, the detector was shifted to widen the field of view.
   constexpr double kHalfFanRatio = 0.25;
   const double ratio = coverage.narrow_side / coverage.wide_side;
-  RequireEnoughArc(circle, kPi + 2 * std::abs(coverage.narrow_side), options);
   Require(ratio >= kHalfFanRatio || !options.half_fan,
           "this is a short scan ({:.4g} degrees) with a half fan, which covers only the inner "
           "{:.0f}% of "
           "the field of view. If the object fits in that, give --nodisplaced",
-          Degrees(circle.Arc()), 100 * ratio);
+          coverage.kind.arc_degrees, 100 * ratio);
+}
+
+void CoverShortScan(const Circle& circle, const FdkOptions& options, Coverage& coverage) {
+  RequireEnoughArc(circle, kPi + 2 * std::abs(coverage.narrow_side), options);
   coverage.kind.short_scan = true;
   coverage.overscan = (circle.Arc() - kPi) / 2;
   coverage.shares = circle.Shares(true, 0.5);
@@ -154,10 +163,8 @@ void CoverShortScan(const Circle& circle, const FdkOptions& options, Coverage& c
 // Half a turn later a parallel view repeats, so the views are spread over a half circle.
 void CoverParallelArc(const ScanGeometry& geometry, const Circle& circle, const FdkOptions& options,
                       Coverage& coverage) {
-  const Circle half(geometry, kPi);
-  const bool open = half.IsOpen(options.short_scan_gap);
-  if (open) RequireEnoughArc(circle, kPi, options);
-  coverage.shares = half.Shares(open, 1);
+  RequireEnoughArc(circle, kPi, options);
+  coverage.shares = Circle(geometry, kPi).Shares(!Reaches(circle, kPi), 1);
 }
 
 }  // namespace
@@ -180,6 +187,7 @@ Coverage FindCoverage(const ScanGeometry& geometry, const Grid& detector,
     } else {
       CoverShortScan(circle, options, coverage);
     }
+    RequireNoHalfFan(coverage, options);
     return coverage;
   }
   const double imbalance =

@@ -60,6 +60,20 @@ void ProjectRow(const std::vector<Sphere>& spheres, const AlongRow& start,
   row = (sum * squared_length(direction).sqrt()).cast<float>();
 }
 
+void ProjectView(const std::vector<Sphere>& spheres, const ViewGeometry& view, const Grid& detector,
+                 float* pixels) {
+  const bool parallel = IsParallel(view);
+  const AlongRow shared{parallel ? RotationOf(view).row(2).transpose().eval() : SourceOf(view),
+                        Eigen::Vector3d::Zero()};
+  const Eigen::Matrix3d to_ray = RotationOf(view).transpose() * PixelToRay(view, detector);
+  const std::size_t width = detector.size[0];
+  for (std::size_t row = 0; row < detector.size[1]; ++row) {
+    const AlongRow own{to_ray * Eigen::Vector3d(0, static_cast<double>(row), 1), to_ray.col(0)};
+    ProjectRow(spheres, parallel ? own : shared, parallel ? shared : own,
+               {pixels + row * width, static_cast<Eigen::Index>(width)});
+  }
+}
+
 }  // namespace
 
 Phantom SheppLogan(double radius) {
@@ -91,23 +105,17 @@ Image Project(const Phantom& phantom, const ScanGeometry& geometry, const Grid& 
   grid.dimension = 3;
   grid.size[2] = geometry.size();
   Image stack({grid});
-  const std::size_t width = grid.size[0];
-  const std::size_t height = grid.size[1];
-  for (std::size_t index = 0; index < geometry.size(); ++index) {
-    const ViewGeometry& view = geometry[index];
-    const bool parallel = IsParallel(view);
-    const AlongRow shared{parallel ? RotationOf(view).row(2).transpose().eval() : SourceOf(view),
-                          Eigen::Vector3d::Zero()};
-    const Eigen::Matrix3d to_ray = RotationOf(view).transpose() * PixelToRay(view, grid);
-#pragma omp parallel for schedule(static, 4)
-    for (std::size_t row = 0; row < height; ++row) {
-      const AlongRow pixels{to_ray * Eigen::Vector3d(0, static_cast<double>(row), 1),
-                            to_ray.col(0)};
-      ProjectRow(
-          spheres, parallel ? pixels : shared, parallel ? shared : pixels,
-          {stack.Data<float>() + (index * height + row) * width, static_cast<Eigen::Index>(width)});
+  // Threads meet only as often as progress is reported, which matters on a busy machine.
+  constexpr std::size_t kReports = 16;
+  const std::size_t step = progress ? DivideUp(geometry.size(), kReports) : geometry.size();
+  for (std::size_t first = 0; first < geometry.size(); first += step) {
+    const std::size_t end = std::min(first + step, geometry.size());
+#pragma omp parallel for schedule(dynamic)
+    for (std::size_t view = first; view < end; ++view) {
+      ProjectView(spheres, geometry[view], grid,
+                  stack.Data<float>() + view * grid.size[0] * grid.size[1]);
     }
-    if (progress) progress(index + 1, geometry.size());
+    if (progress) progress(end, geometry.size());
   }
   return stack;
 }

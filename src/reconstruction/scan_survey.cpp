@@ -24,17 +24,19 @@ double Interpolated(const std::vector<float>& line, double position) {
 
 /// The mean of the few lines around the plane of the source's orbit.
 std::vector<float> CentralLine(const float* pixels, const Grid& detector, const LineGrid& grid) {
-  constexpr int kReach = 2;
+  // Enough to average out noise, and too few for the cone's angle to matter.
+  constexpr std::size_t kRowsPerReach = 24;
+  const auto reach = static_cast<int>(std::max<std::size_t>(2, grid.cross_pixels / kRowsPerReach));
   const auto last_row = static_cast<double>(grid.cross_pixels - 1);
   const std::size_t along_pitch = grid.transposed ? detector.size[0] : 1;
   const std::size_t cross_pitch = grid.transposed ? 1 : detector.size[0];
   std::vector<float> line(grid.pixels);
   for (std::size_t u = 0; u < grid.pixels; ++u) {
     const double centre = grid.Isocentre().y() + grid.slope * static_cast<double>(u) + grid.offset;
-    for (int step = -kReach; step <= kReach; ++step) {
+    for (int step = -reach; step <= reach; ++step) {
       const auto row =
           static_cast<std::size_t>(std::clamp(std::round(centre + step), 0.0, last_row));
-      line[u] += pixels[u * along_pitch + row * cross_pitch] / (2 * kReach + 1);
+      line[u] += pixels[u * along_pitch + row * cross_pitch] / static_cast<float>(2 * reach + 1);
     }
   }
   return line;

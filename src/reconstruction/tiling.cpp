@@ -56,7 +56,7 @@ std::size_t PatchBytes(const Runtime& runtime) {
 }
 
 // PTX's cp.async came with NVIDIA's compute capability 8.0.
-bool HasAsyncCopy(const Runtime& runtime) {
+bool IsAmpereOrLater(const Runtime& runtime) {
   constexpr cl_device_info kComputeCapabilityMajor = 0x4000;
   constexpr cl_uint kAmpere = 8;
   if (runtime.GetTuning().vendor_extensions == 0 || runtime.Info().platform != "NVIDIA CUDA") {
@@ -85,7 +85,7 @@ Tiling ChooseTiling(const Runtime& runtime, const std::vector<Matrix34>& matrice
   const Tuning& tuning = runtime.GetTuning();
   if (!tuning.gpu_style) return {tuning.fdk_run};
   constexpr std::size_t kShortestEfficientRun = 16;
-  const bool async_copy = HasAsyncCopy(runtime);
+  const bool ampere = IsAmpereOrLater(runtime);
   const std::vector<Derivative> steps = ShadowSteps(matrices, volume);
 
   // Long runs share each view's set-up among more voxels, but cast larger shadows.
@@ -96,9 +96,9 @@ Tiling ChooseTiling(const Runtime& runtime, const std::vector<Matrix34>& matrice
     const std::size_t pitch = PitchFor(needed.x());
     const std::size_t most_rows = PatchBytes(runtime) / (pitch * sizeof(cl_float));
     if (needed.y() <= static_cast<double>(most_rows)) {
-      return {run, pitch, static_cast<std::size_t>(needed.y()), async_copy};
+      return {run, pitch, static_cast<std::size_t>(needed.y()), ampere};
     }
-    if (run <= kShortestRun) return {run, pitch, most_rows, async_copy};
+    if (run <= kShortestRun) return {run, pitch, most_rows, ampere};
   }
 }
 
