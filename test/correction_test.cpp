@@ -77,6 +77,15 @@ TEST_P(CorrectionTest, RepairsIsolatedPixelsAndClampsStarvedRegions) {
   EXPECT_EQ(Repairs(device, views, {{}, 0, Map(flat)}), 7);
 }
 
+TEST_P(CorrectionTest, LeavesOpaqueCornersAndSaturatedAirAlone) {
+  std::vector<double> counts;
+  for (const auto& [x, y, z] : Points(kViews)) {
+    const bool in_block = y >= 3 && y <= 7 && x >= 5 && x <= 15;
+    counts.push_back(in_block && x != 10 ? 2 : 65535);
+  }
+  EXPECT_EQ(Repairs(Open(), FromValues({kViews, PixelType::kUInt16}, counts), {65535}), 0);
+}
+
 TEST_P(CorrectionTest, NothingThatIsNotFiniteGetsThrough) {
   const Device device = Open();
   std::vector<double> values(kViews.VoxelCount(), 2);

@@ -159,7 +159,7 @@ TEST_F(VendorFiles, ANikonHeaderDescribesItsFolderAndAnOffsetAxisIsFound) {
       "VoxelSizeZ=5\r\nSrcToObject=1000\r\nSrcToDetector = 1500\r\nDetectorPixelSizeX=8.53333\r\n"
       "DetectorPixelSizeY=8.53333\r\nCentreOfRotationTop=8\r\nWhiteLevel=60000.0\r\nProjections="
       "90\r\n"
-      "InitialAngle=3\r\nAngularStep=4\r\n");
+      "DetectorPixelsX=48\r\nDetectorPixelsY=48\r\nInitialAngle=3\r\nAngularStep=4\r\n");
   EXPECT_THAT(FindsTheBall("-p ."), testing::HasSubstr("white level"));
   Succeeds("fdk -g a+b.xtekct -o own.mha --write-geometry g.xml");
   EXPECT_EQ(Read("own.mha").GetGrid().size, (Size3{9, 7, 9}));

@@ -7,9 +7,11 @@
 
 // Only a pixel that passes less than this share of the beam is compared with its neighbours.
 #define SUSPECT_TRANSMISSION 0.002f
-// It is dead if they are this many times brighter than both it and the noise floor.
+// It is dead if three in four of them are this many times brighter than both it and the noise
+// floor.
 #define DEAD_CONTRAST 16.0f
-// A pixel at the top of its range is stuck if it is this many times brighter than they are.
+// A pixel at the top of its range is stuck if it is this many times brighter than both them and
+// air.
 #define STUCK_CONTRAST 1.25f
 // The least transmission that counts, unless one count is more: that of 16-bit data.
 #define LEAST_TRANSMISSION (1.0f / 65535)
@@ -35,9 +37,10 @@ INLINE float ValueAt(global const RAW* view, Layout layout, global const float* 
   return (raw - (MAPS ? MAP_ROW(maps, DARK_MAP, layout, y)[x] : levels.dark)) / air;
 }
 
-// Of the finite ones among the eight; not a number if there are none.
-INLINE float MedianOfNeighbours(global const RAW* view, Layout layout, global const float* maps,
-                                Levels levels, int x, int y) {
+// The lower quartile and the median of the finite ones among the eight; not numbers if there are
+// none.
+INLINE float2 RankNeighbours(global const RAW* view, Layout layout, global const float* maps,
+                             Levels levels, int x, int y) {
   float sorted[8];
   int count = 0;
   for (int row = max(y - 1, 0); row <= min(y + 1, layout.size.y - 1); ++row) {
@@ -49,7 +52,8 @@ INLINE float MedianOfNeighbours(global const RAW* view, Layout layout, global co
       sorted[at] = value;
     }
   }
-  return count > 0 ? 0.5f * sorted[(count - 1) / 2] + 0.5f * sorted[count / 2] : NAN;
+  if (count == 0) return NAN;
+  return (float2)(sorted[count / 4], 0.5f * sorted[(count - 1) / 2] + 0.5f * sorted[count / 2]);
 }
 
 INLINE float LeastTransmission(Levels levels) {
@@ -61,8 +65,9 @@ INLINE float LeastTransmission(Levels levels) {
 INLINE float Repaired(global const RAW* view, Layout layout, global const float* maps,
                       Levels levels, int x, int y, global uint* repairs) {
   const float value = ValueAt(view, layout, maps, levels, x, y);
-  const float median = MedianOfNeighbours(view, layout, maps, levels, x, y);
-  const bool dead = median > DEAD_CONTRAST * fmax(value, LeastTransmission(levels));
+  const float2 ranks = RankNeighbours(view, layout, maps, levels, x, y);
+  const float quartile = ranks.x, median = ranks.y;
+  const bool dead = quartile > DEAD_CONTRAST * fmax(value, LeastTransmission(levels));
   const bool stuck =
       view[y * layout.row_pitch + x] >= RAW_HIGHEST && value > STUCK_CONTRAST * median;
   if (isfinite(value) && !(COUNTS && (dead || stuck))) return value;
@@ -93,7 +98,8 @@ kernel void Correct(global const RAW* restrict views, Layout layout, int first_s
     value /= MAPS ? LOAD_UP_TO(float, MAP_ROW(maps, AIR_MAP, layout, y), x, width) : levels.air;
   }
   intN suspect = !(fabs(value) < INFINITY);
-  if (COUNTS) suspect |= (value < SUSPECT_TRANSMISSION) | (raw >= RAW_HIGHEST);
+  if (COUNTS)
+    suspect |= (value < SUSPECT_TRANSMISSION) | ((raw >= RAW_HIGHEST) & (value > STUCK_CONTRAST));
   if (ANY(suspect)) {
     float values[LANES];
     int suspects[LANES];

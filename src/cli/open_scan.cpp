@@ -73,6 +73,15 @@ itk::ReadOptions ReadOptionsOf(const ScanArguments& arguments,
   return options;
 }
 
+void RequireNikonsDetector(const itk::NikonScan& nikon, const Size3& stored,
+                           const ScanArguments& arguments) {
+  Require((stored[0] == nikon.pixels[0] && stored[1] == nikon.pixels[1]) ||
+              !arguments.pixel_size.empty() || !arguments.new_spacing.empty(),
+          "the .xtekct has a detector of {} x {} pixels, but the images have {} x {}; if they were "
+          "resized, give --pixel-size",
+          nikon.pixels[0], nikon.pixels[1], stored[0], stored[1]);
+}
+
 // Nikon's scanners often take one more image than they count, back at the start.
 ScanGeometry NikonGeometry(const itk::NikonScan& nikon, std::size_t images) {
   const std::size_t views = images == nikon.views + 1 ? images : nikon.views;
@@ -155,10 +164,11 @@ Scan OpenScan(const ScanArguments& arguments) {
     geometry = ReadGeometry(file);
   }
   const itk::FileList list = FindProjections(arguments, file, nikon);
+  const Size3 stored = itk::ReadImageFormat(list.images.front()).grid.size;
+  if (nikon) RequireNikonsDetector(*nikon, stored, arguments);
   itk::ReadOptions options = ReadOptionsOf(arguments, nikon);
   // With no file to count the views, one plain image can only be a sinogram.
-  options.sinogram_views =
-      file.empty() ? itk::ReadImageFormat(list.images.front()).grid.size[1] : geometry.size();
+  options.sinogram_views = file.empty() ? stored[1] : geometry.size();
   if (file.empty() && !arguments.description.sdd) options.sinogram_views = 0;
 
   Scan scan{nikon, list.images, itk::ProjectionFiles(list.images, options), geometry};

@@ -1,16 +1,21 @@
 #include "io/image_io.h"
 
 #include <fmt/format.h>
+#include <gdcmTrace.h>
 #include <itkImageIOFactory.h>
 // Registers the readers and writers that the build names.
 #include <itkImageIOFactoryRegisterManager.h>
 
+#include <mutex>
 #include <regex>
 
 namespace voxcl::itk {
 
 ::itk::ImageIOBase::Pointer FindImageIO(const std::filesystem::path& path,
                                         ::itk::IOFileModeEnum mode) {
+  // GDCM would print pages about every scanner's private tags.
+  static std::once_flag silenced;
+  std::call_once(silenced, gdcm::Trace::WarningOff);
   ::itk::ImageIOBase::Pointer io =
       ::itk::ImageIOFactory::CreateImageIO(path.string().c_str(), mode);
   if (io) io->SetFileName(path.string());

@@ -72,6 +72,7 @@ NikonScan ReadNikonScan(const std::filesystem::path& path) {
   scan.views = settings.Count("Projections");
   scan.step_degrees = -settings.Number("AngularStep");
   scan.pixel_size = {settings.Number("DetectorPixelSizeX"), settings.Number("DetectorPixelSizeY")};
+  scan.pixels = {settings.Count("DetectorPixelsX"), settings.Count("DetectorPixelsY")};
   scan.white_level = settings.Number("WhiteLevel");
   scan.volume = Grid::Centred(
       {settings.Count("VoxelsX"), settings.Count("VoxelsZ"), settings.Count("VoxelsY")},

@@ -179,6 +179,7 @@ void Decompress(ByteReader& file, const Contents& contents, Image& image) {
                        : static_cast<unsigned char>(bytes[index / 4]) >> (index % 4 * 2) & 3U;
     if (code > kFourBytes || at + (1U << code) > bytes.size())
       throw InvalidArgument("it is cut short or damaged");
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): a difference has a sign.
     if (code == 0) pixels[pixel] = static_cast<uint32_t>(static_cast<std::int8_t>(bytes[at]));
     if (code == 1)
       pixels[pixel] = static_cast<uint32_t>(ByteReader::Load<std::int16_t>(&bytes[at]));

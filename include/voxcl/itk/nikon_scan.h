@@ -15,6 +15,7 @@ struct NikonScan {
   ViewGeometry first_view;
   std::size_t views = 0;
   double step_degrees = 0;
+  std::array<std::size_t, 2> pixels{};
   std::array<double, 2> pixel_size{};
   double white_level = 0;
   Grid volume;
