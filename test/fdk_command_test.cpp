@@ -91,10 +91,15 @@ TEST_F(FdkCommand, ReconstructsASinogram) {
 TEST_F(FdkCommand, TakesRtkfdksFlags) {
   const std::string fdk = "fdk -g scan.xml -p . -r scan.mha ";
   Succeeds(fdk +
-           "-o a.mha --dimension 9,8,7 --spacing 9 --direction 0,1,0,-1,0,0,0,0,1 --origin -30,30");
+           "-o a.mha --size 5 --dimension 9,8,7 --spacing 9 --direction 0,1,0,-1,0,0,0,0,1 "
+           "--origin -30,30");
   Succeeds(fdk +
            "-o b.mha --like a.mha --subsetsize 3 -l -d 4 -v --nsort --short 20 --wpc 0,1 --hann 0 "
            "--pad 0 --component 0");
+  EXPECT_EQ(Read("a.mha").GetGrid().size, (Size3{9, 8, 7}));
+  Fails(fdk + "-o a.mha --idark 5", "a dark level applies to counts");
+  Fails(fdk + "-o a.mha --size 1,2,3,4", "--size");
+  Fails("fdk -g scan.xml -p . -o a.mha", "(-r)");
   EXPECT_EQ(ReadText(scratch / "a.mha"), ReadText(scratch / "b.mha"));
   FindsTheBall(
       "-g scan.xml -r scan.mha --radius 1,1 --multiplier 2 --uppercrop 1,2 --hann 0.9 --hannY 0.9 "

@@ -96,6 +96,9 @@ TEST_F(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
   EXPECT_REFUSED(itk::CheckWritable(scratch / "a.what", volume.Format()), FileError, "extension");
   EXPECT_REFUSED(itk::CheckWritable(scratch / "no/a.mha", volume.Format()), FileError,
                  "No such file");
+  for (const char* name : {"a%d.mhd", "LIST.mhd", "50%.nhdr"}) {
+    EXPECT_REFUSED(itk::WriteImage(volume, scratch / name), FileError, "cannot name a data file");
+  }
   EXPECT_EQ(ReadText(scratch / "old.png"), "old");
   EXPECT_THAT(scratch.Names(), ElementsAre("old.png"));
 }

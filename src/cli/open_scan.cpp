@@ -4,6 +4,7 @@
 #include <voxcl/scan_survey.h>
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <regex>
 
 #include "cli/common.h"
 #include "core/require.h"
@@ -12,7 +13,16 @@ namespace voxcl::cli {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kVendorPattern = R"(\.(xim|XIM|hnd|HND|his|HIS)$)";
+std::string VendorPattern(const fs::path& folder) {
+  constexpr const char* kPattern = R"(\.(xim|XIM|hnd|HND|his|HIS)$)";
+  const std::regex expression(kPattern);
+  std::error_code unlisted;
+  for (const auto& entry : fs::directory_iterator(folder, unlisted)) {
+    if (std::regex_search(entry.path().string(), expression)) return kPattern;
+  }
+  throw InvalidArgument(fmt::format(
+      "found no scanner's files in {}; say which files are the projections (-r)", folder.string()));
+}
 
 bool IsNikonFile(const fs::path& file) {
   return boost::iequals(file.extension().string(), ".xtekct");
@@ -36,7 +46,7 @@ itk::FileList FindProjections(const ScanArguments& arguments, const fs::path& ge
   const fs::path folder = arguments.folder.empty() ? fs::absolute(geometry_file).parent_path()
                                                    : fs::path(arguments.folder);
   std::string pattern = arguments.pattern;
-  if (pattern.empty()) pattern = nikon ? nikon->pattern : kVendorPattern;
+  if (pattern.empty()) pattern = nikon ? nikon->pattern : VendorPattern(folder);
   const bool numeric = arguments.order == itk::FileOrder::kNumeric;
   itk::FileList list =
       itk::FindImages(folder, pattern, arguments.order,
@@ -126,14 +136,14 @@ Correction CorrectionOf(const ScanArguments& arguments, const itk::ReadOptions& 
   Correction correction = arguments.correction;
   correction.flat = MeanField(arguments.flats, options);
   correction.dark = MeanField(arguments.darks, options);
-  const bool has_dark = correction.dark || correction.dark_level != 0;
+
   const char* source = "";
   if (!correction.TakesCounts() && !correction.line_integrals && scan.nikon) {
     correction.i0 = scan.nikon->white_level;
     source = ", the scan's white level";
   }
   const bool undecided = !correction.TakesCounts() && !correction.line_integrals;
-  if (correction.i0 == 0.0 || (undecided && (scan.projections.HoldCounts() || has_dark))) {
+  if (correction.i0 == 0.0 || (undecided && scan.projections.HoldCounts())) {
     correction.i0 = EstimateI0(scan.projections.Sample());
     source = ", estimated from air";
   } else if (undecided) {

@@ -32,14 +32,17 @@ std::pair<CLI::App*, Command*> AddCommand(CLI::App& app, const char* name, const
   return {parser, command.get()};
 }
 
-/// One argument of up to `most` comma-separated values.
+/// One argument of up to `most` comma-separated values. A repeat replaces it.
 template <class Value>
 CLI::Option* AddList(CLI::App& parser, const char* name, std::vector<Value>& values, int most,
                      const char* help) {
   CLI::Option* option = parser.add_option(name, values, help);
   if (!values.empty()) option->default_str(CLI::detail::join(values));
-  return option->delimiter(',')->allow_extra_args(false)->expected(1, most)->check(
-      CLI::Number.description(""));
+  return option->delimiter(',')
+      ->allow_extra_args(false)
+      ->trigger_on_parse()
+      ->expected(1, most)
+      ->check(CLI::Number.description(""));
 }
 
 template <class Value>

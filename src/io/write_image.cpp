@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <regex>
 #include <vector>
 
 #include "core/require.h"
@@ -31,7 +32,19 @@ void WriteWhole(::itk::ImageIOBase& io, const void* pixels) {
   if (failed) throw InvalidArgument(std::generic_category().message(error));
 }
 
+// These headers name their data file, and take some names for a list of files or a printf format.
+void RequirePlainDataName(const std::filesystem::path& path) {
+  static const std::regex detached(R"([\s\S]*\.(mhd|nhdr))", std::regex::icase);
+  static const std::regex special(R"(^LIST|^\s|[%\r\n])");
+  const std::string name = path.filename().string();
+  Require(!std::regex_match(name, detached) || !std::regex_search(name, special),
+          "a header cannot name a data file that starts with LIST or a space, or has a % or a line "
+          "break; "
+          "rename it, or use .mha or .nrrd");
+}
+
 void WriteStaged(const StagedFile& file, const ImageView& image) {
+  RequirePlainDataName(file.Path());
   const Grid& grid = image.format.grid;
   const auto axes = static_cast<unsigned>(grid.dimension);
   const ::itk::ImageIOBase::Pointer io = FindImageIO(file.Path(), ::itk::IOFileModeEnum::WriteMode);
