@@ -21,6 +21,7 @@ add_executable(voxcl_tests
   support.cpp
   vendor_files_test.cpp)
 target_compile_definitions(voxcl_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(voxcl_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(voxcl_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 target_link_libraries(voxcl_tests PRIVATE
   voxcl::itk Boost::headers clFFT Eigen3::Eigen GTest::gmock GTest::gtest_main ${ITK_LIBRARIES})

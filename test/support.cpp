@@ -12,22 +12,10 @@
 #include <random>
 #include <sstream>
 
+#include "core/pixel_traits.h"
+
 namespace voxcl::test {
 namespace {
-
-template <class Visitor>
-auto WithPixel(PixelType type, Visitor&& visit) {
-  switch (type) {
-    case PixelType::kUInt8:
-      return visit(std::uint8_t{});
-    case PixelType::kInt16:
-      return visit(std::int16_t{});
-    case PixelType::kUInt16:
-      return visit(std::uint16_t{});
-    default:
-      return visit(float{});
-  }
-}
 
 std::size_t ValueCount(const ImageFormat& format) {
   return format.grid.VoxelCount() * format.components;

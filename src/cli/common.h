@@ -19,21 +19,20 @@ void Note(const std::string& message);
 void RequireDifferentFiles(const std::string& first, const std::string& second,
                            const char* options);
 
-/// RTK's rule for a list that is too short: the missing values repeat the first.
-template <std::size_t kCount, class Value>
-std::array<Value, kCount> Filled(const std::vector<Value>& given) {
-  std::array<Value, kCount> values{};
-  values.fill(given.at(0));
-  std::copy_n(given.begin(), std::min(kCount, given.size()), values.begin());
-  return values;
-}
-
-/// RTK's other rule: the missing values keep their default.
+/// One of RTK's rules for a list that is too short: the missing values keep their default.
 template <std::size_t kCount, class Value>
 std::array<Value, kCount> Overlaid(const std::vector<Value>& given,
                                    std::array<Value, kCount> values) {
   std::copy_n(given.begin(), std::min(kCount, given.size()), values.begin());
   return values;
+}
+
+/// The other: the missing values repeat the first.
+template <std::size_t kCount, class Value>
+std::array<Value, kCount> Filled(const std::vector<Value>& given) {
+  std::array<Value, kCount> values{};
+  values.fill(given.at(0));
+  return Overlaid(given, values);
 }
 
 }  // namespace voxcl::cli

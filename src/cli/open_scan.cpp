@@ -178,8 +178,7 @@ Scan OpenScan(const ScanArguments& arguments) {
   if (nikon) RequireNikonsDetector(*nikon, stored, arguments);
   itk::ReadOptions options = ReadOptionsOf(arguments, nikon);
   // With no file to count the views, one plain image can only be a sinogram.
-  options.sinogram_views = file.empty() ? stored[1] : geometry.size();
-  if (file.empty() && !arguments.description.sdd) options.sinogram_views = 0;
+  options.sinogram_views = file.empty() && arguments.description.sdd ? stored[1] : geometry.size();
 
   Scan scan{nikon, list.images, itk::ProjectionFiles(list.images, options), geometry};
   const std::size_t views = scan.projections.Format().grid.size[2];

@@ -10,6 +10,7 @@
 
 #include "cli/common.h"
 #include "core/arithmetic.h"
+#include "core/pixel_traits.h"
 
 namespace voxcl::cli {
 namespace {
@@ -36,16 +37,9 @@ std::vector<std::array<std::size_t, 2>> PlanesOf(const Grid& grid) {
 float ValueAt(const Image& image, const Size3& index) {
   const Size3& size = image.GetGrid().size;
   const std::size_t at = (index[2] * size[1] + index[1]) * size[0] + index[0];
-  switch (image.Format().type) {
-    case PixelType::kUInt8:
-      return image.Data<std::uint8_t>()[at];
-    case PixelType::kInt16:
-      return image.Data<std::int16_t>()[at];
-    case PixelType::kUInt16:
-      return image.Data<std::uint16_t>()[at];
-    default:
-      return image.Data<float>()[at];
-  }
+  return WithPixel(image.Format().type, [&](auto pixel) {
+    return static_cast<float>(image.Data<decltype(pixel)>()[at]);
+  });
 }
 
 /// Draws the middle slice to scale, in the middle of a panel. What lies outside it is left alone.

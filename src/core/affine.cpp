@@ -24,6 +24,10 @@ Eigen::Vector3d CentreIndex(const Grid& grid) {
   return (size.cast<double>() - 1) / 2;
 }
 
+Eigen::Affine3d CentredIndexToPoint(const Grid& grid) {
+  return IndexToPoint(grid) * Eigen::Translation3d(CentreIndex(grid));
+}
+
 std::array<Eigen::Vector4d, 8> CentredCorners(const Grid& grid) {
   const Eigen::AlignedBox3d box(-CentreIndex(grid), CentreIndex(grid));
   std::array<Eigen::Vector4d, 8> corners;

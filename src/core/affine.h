@@ -18,6 +18,9 @@ Eigen::Affine3d IndexToPoint(const Grid& grid);
 /// The continuous index of the grid's centre.
 Eigen::Vector3d CentreIndex(const Grid& grid);
 
+/// An index counted from the grid's centre to a physical point.
+Eigen::Affine3d CentredIndexToPoint(const Grid& grid);
+
 /// The eight corner voxels, as homogeneous indices counted from the grid's centre.
 std::array<Eigen::Vector4d, 8> CentredCorners(const Grid& grid);
 

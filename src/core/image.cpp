@@ -120,7 +120,7 @@ Image ToFloat(const ImageView& image) {
   const ImageFormat& format = image.format;
   RequireHostImage(format, image.data, "the image to convert");
   Image result({format.grid, PixelType::kFloat32, format.components});
-  const auto convert = [&](auto pixel) {
+  WithPixel(format.type, [&](auto pixel) {
     auto* target = result.Data<float>();
     for (std::size_t z = 0; z < format.grid.size[2]; ++z) {
       for (std::size_t y = 0; y < format.grid.size[1]; ++y) {
@@ -129,11 +129,7 @@ Image ToFloat(const ImageView& image) {
                              format.grid.size[0] * format.components, target);
       }
     }
-  };
-  if (format.type == PixelType::kUInt8) convert(std::uint8_t{});
-  if (format.type == PixelType::kInt16) convert(std::int16_t{});
-  if (format.type == PixelType::kUInt16) convert(std::uint16_t{});
-  if (format.type == PixelType::kFloat32) convert(float{});
+  });
   return result;
 }
 

@@ -15,8 +15,7 @@ std::size_t ItemsIn(const Size3& group) { return group[0] * group[1] * group[2];
 
 KernelLayout LayoutOf(const ImageFormat& format) {
   const Size3& size = format.grid.size;
-  return {{{static_cast<cl_int>(size[0]), static_cast<cl_int>(size[1]),
-            static_cast<cl_int>(size[2]), 0}},
+  return {{{Int(size[0]), Int(size[1]), Int(size[2]), 0}},
           static_cast<cl_long>(format.RowPitch() / SizeOf(format.type)),
           static_cast<cl_long>(format.SlicePitch() / SizeOf(format.type))};
 }

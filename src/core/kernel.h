@@ -7,6 +7,7 @@
 #include <string>
 #include <type_traits>
 
+#include "core/arithmetic.h"
 #include "core/runtime.h"
 
 namespace voxcl {
@@ -107,6 +108,11 @@ class Kernel {
 
 /// The group for a kernel that streams through rows, each work-item covering LANES values.
 inline Size3 RowGroup(const Tuning& tuning) { return {tuning.gpu_style ? 32U : 4U, 8, 1}; }
+
+/// The work-items with which such a kernel covers `size` values.
+inline Size3 RowItems(const Tuning& tuning, const Size3& size) {
+  return {DivideUp(size[0], tuning.lanes), size[1], size[2]};
+}
 
 /// Halves the longest side of `group` until it fits the device and has at most `limit` work-items.
 Size3 FitGroup(Size3 group, const DeviceInfo& device, std::size_t limit);

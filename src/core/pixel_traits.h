@@ -3,6 +3,7 @@
 #include <voxcl/image.h>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace voxcl {
 
@@ -16,5 +17,20 @@ struct PixelTraits {
 };
 
 const PixelTraits& TraitsOf(PixelType type);
+
+/// Calls `visit` with a zero of the C++ type that `type` stands for.
+template <class Visitor>
+auto WithPixel(PixelType type, Visitor&& visit) {
+  switch (type) {
+    case PixelType::kUInt8:
+      return visit(std::uint8_t{});
+    case PixelType::kInt16:
+      return visit(std::int16_t{});
+    case PixelType::kUInt16:
+      return visit(std::uint16_t{});
+    default:
+      return visit(float{});
+  }
+}
 
 }  // namespace voxcl

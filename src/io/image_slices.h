@@ -17,8 +17,8 @@ struct Inspection {
 /// Reads the header, and checks as far as is quick that the file is not cut short.
 Inspection Inspect(const std::filesystem::path& path);
 
-/// Reads a range of the bytes that ReadImage would return.
-void ReadPart(const std::filesystem::path& path, std::size_t offset, std::size_t bytes,
-              void* target);
+/// Reads a range of the bytes that ReadImage would return. `in_slices` is what Inspect found.
+void ReadPart(const std::filesystem::path& path, bool in_slices, std::size_t offset,
+              std::size_t bytes, void* target);
 
 }  // namespace voxcl::itk

@@ -68,18 +68,19 @@ ProjectionFiles::ProjectionFiles(std::vector<fs::path> files, ReadOptions option
   for (const fs::path& file : files_) {
     const Inspection found = Inspect(file);
     const Grid& grid = found.header.format.grid;
-    sinogram_ = files_.size() == 1 && grid.size[2] == 1 && grid.size[1] > 1 &&
-                grid.size[1] == options_.sinogram_views;
+    const bool sinogram = files_.size() == 1 && grid.size[2] == 1 && grid.size[1] > 1 &&
+                          grid.size[1] == options_.sinogram_views;
     const ImageFormat format =
-        WithOverrides(sinogram_ ? AsSinogram(found.header.format) : found.header.format, options_);
+        WithOverrides(sinogram ? AsSinogram(found.header.format) : found.header.format, options_);
     if (first_views_.size() == 1) stored_ = format;
     Require<FileError>(Describe(format) == Describe(stored_), "{} has {}, but {} has {}",
                        file.string(), Describe(format), files_.front().string(), Describe(stored_));
     first_views_.push_back(first_views_.back() + format.grid.size[2]);
+    sliceable_.push_back(found.in_slices);
     if (found.header.view) header_geometry_.push_back(*found.header.view);
     counts_ = format.type == PixelType::kUInt16 || IsVendorFile(file);
     invert_ = found.header.counts_downwards && !options_.keep_raw;
-    in_slices_ = in_slices_ && (format.grid.size[2] == 1 || (found.in_slices && !sinogram_));
+    in_slices_ = in_slices_ && (format.grid.size[2] == 1 || (found.in_slices && !sinogram));
     if (found.header.counts_downwards && !options_.lower_crop && !options_.upper_crop) {
       options_.lower_crop = options_.upper_crop = Size3{kElektaCrop, kElektaCrop, 0};
     }
@@ -116,8 +117,8 @@ void ProjectionFiles::ReadStored(std::size_t first_view, std::size_t count,
     const bool parallel = DecodesInParallel(files_[index]) && count <= kViewsPerGroup;
     reads.push_back(std::async(parallel ? std::launch::async : std::launch::deferred, [=] {
       const std::size_t view = stored_.SlicePitch();
-      ReadPart(files_[index], (begin - first_views_[index]) * view, (end - begin) * view,
-               target + (begin - first_view) * view);
+      ReadPart(files_[index], sliceable_[index], (begin - first_views_[index]) * view,
+               (end - begin) * view, target + (begin - first_view) * view);
     }));
   }
   for (std::future<void>& read : reads) read.get();

@@ -169,13 +169,13 @@ Inspection Inspect(const std::filesystem::path& path) {
   });
 }
 
-void ReadPart(const std::filesystem::path& path, std::size_t offset, std::size_t bytes,
-              void* target) {
+void ReadPart(const std::filesystem::path& path, bool in_slices, std::size_t offset,
+              std::size_t bytes, void* target) {
   const auto require_within = [&](const ImageFormat& format) {
     Require(offset + bytes <= format.Bytes(), "it changed while the scan was being read");
   };
   OnFile("read", path, [&] {
-    const ::itk::ImageIOBase::Pointer io = IsVendorFile(path) ? nullptr : Open(path);
+    const ::itk::ImageIOBase::Pointer io = in_slices ? Open(path) : nullptr;
     if (io && ReadsInSlices(*io)) {
       const ImageFormat format = FormatOf(*io);
       const std::size_t slice = format.SlicePitch();

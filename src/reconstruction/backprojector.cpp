@@ -17,7 +17,7 @@ constexpr double kUpdatesPerLaunchAndComputeUnit = 0x1p29;
 /// Counting from the centre keeps the terms small, and so precise in float.
 std::vector<Matrix34> VoxelMatrices(const ScanPlan& plan, const ViewLayout& layout,
                                     const Grid& volume) {
-  const Eigen::Affine3d to_point = IndexToPoint(volume) * Eigen::Translation3d(CentreIndex(volume));
+  const Eigen::Affine3d to_point = CentredIndexToPoint(volume);
   const Eigen::Affine2d to_stored(Eigen::Translation2d(layout.start.s[0], layout.start.s[1]));
   const Eigen::AlignedBox2d detector(Eigen::Vector2d(layout.first.s[0], layout.first.s[1]),
                                      Eigen::Vector2d(layout.last.s[0], layout.last.s[1]));
@@ -101,14 +101,13 @@ void Backprojector::Add(std::size_t first_view, std::size_t count) {
   for (std::size_t first_run = 0; first_run < runs; first_run += runs_per_launch) {
     const std::size_t launch_runs = std::min(runs_per_launch, runs - first_run);
     const auto launch = [&](const Size3& items, const auto&... patch) {
-      kernel_.Launch(items, views_.memory, views_.layout, device_matrices_,
-                     static_cast<cl_int>(first_view), static_cast<cl_int>(count), volume_,
-                     LayoutOf(volume_.Format()), static_cast<cl_int>(first_run), patch...);
+      kernel_.Launch(items, views_.memory, views_.layout, device_matrices_, Int(first_view),
+                     Int(count), volume_, LayoutOf(volume_.Format()), Int(first_run), patch...);
     };
     if (tuning.gpu_style) {
       launch({size[0], size[2], launch_runs},
              LocalMemory{tiling_.patch_pitch * tiling_.patch_rows * sizeof(cl_float)},
-             static_cast<cl_int>(tiling_.patch_rows));
+             Int(tiling_.patch_rows));
     } else {
       launch({DivideUp(size[0], tuning.fdk_columns), size[2], launch_runs});
     }

@@ -98,7 +98,7 @@ BuildOptions OptionsFor(const Runtime& runtime, PixelType type, const Correction
 
 Size3 ItemsFor(const DeviceImage& views, std::size_t count) {
   const Size3& size = views.GetGrid().size;
-  return {DivideUp(size[0], views.GetDevice().GetRuntime().GetTuning().lanes), size[1], count};
+  return RowItems(views.GetDevice().GetRuntime().GetTuning(), {size[0], size[1], count});
 }
 
 }  // namespace

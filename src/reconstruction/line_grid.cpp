@@ -51,7 +51,7 @@ LineGrid::LineGrid(const ViewGeometry& view, const Grid& detector, std::size_t b
   offset = slope > 0 ? -extra_lines : 0;
   height = cross_pixels + static_cast<std::size_t>(extra_lines);
 
-  to_pixel.setIdentity();
+  Eigen::Matrix3d to_pixel = Eigen::Matrix3d::Identity();
   to_pixel.row(along) << 1, 0, -static_cast<double>(before);
   to_pixel.row(cross) << slope, 1, offset;
   to_ray = pixel_to_ray * to_pixel;

@@ -28,7 +28,7 @@ struct LineGrid {
   std::size_t cross_pixels;  ///< The detector's, across the lines.
   std::size_t width;
   std::size_t height;
-  Eigen::Matrix3d to_pixel;  ///< From (u, v, 1).
+
   /// (u, v, 1) to the ray's components along the source's path and along the projected axis.
   Eigen::Matrix3d to_ray;
   /// The source's distance from the detector. A parallel beam gets one so large that no weight

@@ -60,7 +60,7 @@ void RampFilter::Filter(const DeviceImage& batch, std::size_t first_view, std::s
     const std::size_t count = std::min(shape_.rows, total - first);
     const RowRange range{Int(shape_.length), Int(pairs_), Int(first), Int(count), Int(first_view)};
     const auto items = [&](std::size_t values) {
-      return Size3{DivideUp(values, runtime_.GetTuning().lanes), count, 1};
+      return RowItems(runtime_.GetTuning(), {values, count, 1});
     };
     weigh_.Launch(items(shape_.length / 2), batch, detector, lines_, rows_, range);
     if (longest_pad_ > 0) pad_.Launch({longest_pad_, count, 1}, detector, lines_, rows_, range);

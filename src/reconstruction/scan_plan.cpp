@@ -103,7 +103,9 @@ ScanPlan PlanScan(const ScanGeometry& geometry, const Grid& detector, const FdkO
     plan.longest_pad = std::max({plan.longest_pad, margins.pad[0], margins.pad[1]});
     plan.lines.push_back(Describe(view, grid, margins, coverage, index));
     plan.projections.push_back(grid.projection);
-    windows.emplace(coverage.progress[index], WindowOf(grid, plan.lines.back()));
+    if (options.mask_field_of_view) {
+      windows.emplace(coverage.progress[index], WindowOf(grid, plan.lines.back()));
+    }
   }
   for (const auto& [angle, window] : windows) plan.windows.push_back(window);
   Require(plan.width * plan.height < std::numeric_limits<cl_int>::max() / 2,

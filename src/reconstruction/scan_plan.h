@@ -34,7 +34,7 @@ struct ScanPlan {
   std::vector<ViewLines> lines;
   std::vector<Matrix34> projections;
   /// A point to (a w, b w, w), where a and b run from 0 to 1 over what the view covers. In the
-  /// order of the views' angles.
+  /// order of the views' angles, and only if the field of view is masked.
   std::vector<Matrix34> windows;
 };
 

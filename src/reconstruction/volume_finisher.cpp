@@ -15,7 +15,7 @@ VolumeFinisher::VolumeFinisher(Runtime& runtime, const ScanPlan& plan, const Gri
                                const FdkOptions& options)
     : runtime_(runtime), water_(options.water) {
   if (!options.mask_field_of_view) return;
-  const Eigen::Affine3d to_point = IndexToPoint(volume) * Eigen::Translation3d(CentreIndex(volume));
+  const Eigen::Affine3d to_point = CentredIndexToPoint(volume);
   std::vector<KernelMatrix> windows;
   const std::size_t stride = DivideUp(plan.windows.size(), kMostWindows);
   for (std::size_t view = 0; view < plan.windows.size(); view += stride) {
@@ -39,8 +39,8 @@ void VolumeFinisher::Launch(const DeviceImage& input, const DeviceImage& output,
   const Tuning& tuning = runtime_.GetTuning();
   Kernel(runtime_, Fdk::GetOpenCLSource(), BuildOptions(runtime_).Define("FINISH", true),
          "FinishVolume", RowGroup(tuning))
-      .Launch({DivideUp(size[0], tuning.lanes), size[1], size[2]}, input, LayoutOf(input.Format()),
-              output, LayoutOf(output.Format()), windows_, Int(windows),
+      .Launch(RowItems(tuning, size), input, LayoutOf(input.Format()), output,
+              LayoutOf(output.Format()), windows_, Int(windows),
               static_cast<cl_float>(water ? -kHounsfieldOfAir / *water : 1),
               static_cast<cl_float>(water ? kHounsfieldOfAir : 0));
 }

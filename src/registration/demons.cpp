@@ -129,8 +129,7 @@ class Solver {
   template <class... Arguments>
   void LaunchOverRows(const std::string& name, const Grid& grid, const Arguments&... arguments) {
     const Tuning& tuning = runtime_.GetTuning();
-    iteration_.Sibling(name, RowGroup(tuning))
-        .Launch({DivideUp(grid.size[0], tuning.lanes), grid.size[1], grid.size[2]}, arguments...);
+    iteration_.Sibling(name, RowGroup(tuning)).Launch(RowItems(tuning, grid.size), arguments...);
   }
 
   Runtime& runtime_;

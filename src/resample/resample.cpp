@@ -99,9 +99,9 @@ void ResampleThroughField(const DeviceImage& input, const DeviceImage& field,
   const Size3& size = output.GetGrid().size;
   const KernelSampler sampler = MakeSampler(input.Format());
   MakeKernel("ResampleThroughField", input, sampler, false, RowGroup(tuning))
-      .Launch({DivideUp(size[0], tuning.lanes), size[1], size[2]}, input, sampler, field,
-              LayoutOf(field.Format()), static_cast<cl_int>(field.Format().components), output,
-              LayoutOf(output.Format()), MakeDisplacedMap(field.GetGrid(), input.GetGrid()),
+      .Launch(RowItems(tuning, size), input, sampler, field, LayoutOf(field.Format()),
+              Int(field.Format().components), output, LayoutOf(output.Format()),
+              MakeDisplacedMap(field.GetGrid(), input.GetGrid()),
               CheckedFill(fill, input.Format().type));
 }
 

@@ -89,12 +89,12 @@ class VOXCL_ITK_EXPORT ProjectionFiles {
   std::vector<std::filesystem::path> files_;
   ReadOptions options_;
   std::vector<std::size_t> first_views_{0};  ///< Of each file, and then the total.
+  std::vector<bool> sliceable_;              ///< Whether each file's slices can be read one by one.
   ImageFormat stored_;
   ImageFormat format_;
   ScanGeometry header_geometry_;
   bool counts_ = false;
   bool invert_ = false;
-  bool sinogram_ = false;
   bool in_slices_ = true;  ///< Whether part of any file can be read without the rest.
 };
 
