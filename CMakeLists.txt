@@ -1,9 +1,16 @@
 cmake_minimum_required(VERSION 3.21)
 # ITK's package configuration needs C.
-project(voxcl VERSION 0.1.0 LANGUAGES C CXX)
+project(voxcl VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Cone-beam CT reconstruction, registration and resampling on any OpenCL device")
 
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_SHARED_LIBS "Build shared libraries, not static ones" ON)
+elseif(NOT DEFINED BUILD_SHARED_LIBS)
+  set(BUILD_SHARED_LIBS ON)
+endif()
 option(VOXCL_WITH_ITK "Build voxcl::itk and the command line" ON)
 option(VOXCL_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(VOXCL_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(VOXCL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -16,6 +23,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 # Hidden by default, so that a missing export fails on Linux as it would in a Windows DLL.
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
@@ -25,12 +33,17 @@ if(NOT MSVC)
 endif()
 
 include(GenerateExportHeader)
+include(GNUInstallDirs)
 find_package(fmt REQUIRED)
 find_package(Boost 1.72 CONFIG REQUIRED)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(OpenCL REQUIRED)
 
 add_subdirectory(src)
+
+if(VOXCL_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(VOXCL_BUILD_TESTS)
   add_subdirectory(bench)

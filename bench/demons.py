@@ -3,10 +3,13 @@
 from typing import Any
 
 import numpy as np
-from library import Voxcl
+from library import VARIANTS, Voxcl
 from measure import Array, Run, installed, median_seconds, report
 
-WORKLOADS = {"odd": (91, 173, 211), "128": (128,) * 3, "256": (256,) * 3, "512": (512,) * 3}
+SHAPES = {"odd": (91, 173, 211), "128": (128,) * 3, "256": (256,) * 3, "512": (512,) * 3}
+WORKLOADS = {
+    f"{name}-{variant}": (shape, variant) for name, shape in SHAPES.items() for variant in VARIANTS
+}
 # Whole runs are timed, with their set-up, and divided by their iterations.
 GPU_ITERATIONS, CPU_ITERATIONS = 50, 10
 # ITK's discrete Gaussian for a sigma of 1, centre first.
@@ -75,10 +78,14 @@ def run_torch(fixed: Array, moving: Array, repeats: int) -> Run:
     return Run("torch.compile", register().permute(1, 2, 3, 0).cpu().numpy(), seconds)
 
 
-def run_itk(fixed: Array, moving: Array, repeats: int) -> Run:
+def run_itk(fixed: Array, moving: Array, variant: str, repeats: int) -> Run:
     import SimpleITK as sitk
 
-    demons = sitk.DemonsRegistrationFilter()
+    demons = {
+        "classic": sitk.DemonsRegistrationFilter,
+        "symmetric": sitk.FastSymmetricForcesDemonsRegistrationFilter,
+        "diffeomorphic": sitk.DiffeomorphicDemonsRegistrationFilter,
+    }[variant]()
     demons.SetNumberOfIterations(CPU_ITERATIONS)
     demons.SetMaximumRMSError(0)
     images = [sitk.GetImageFromArray(image) for image in (fixed, moving)]
@@ -87,12 +94,13 @@ def run_itk(fixed: Array, moving: Array, repeats: int) -> Run:
 
 
 def run(voxcl: Voxcl, name: str, with_peers: bool) -> bool:
-    fixed, moving = waves(WORKLOADS[name], 0), waves(WORKLOADS[name], 3)
+    shape, variant = WORKLOADS[name]
+    fixed, moving = waves(shape, 0), waves(shape, 3)
     iterations = GPU_ITERATIONS if voxcl.is_gpu else CPU_ITERATIONS
-    ours = voxcl.demons(fixed, moving, iterations)
+    ours = voxcl.demons(fixed, moving, iterations, variant)
     peers = []
-    if with_peers and voxcl.is_gpu and installed("torch"):
+    if with_peers and voxcl.is_gpu and variant == "classic" and installed("torch"):
         peers.append((run_torch(fixed, moving, voxcl.repeats), TOLERANCE))
     if with_peers and not voxcl.is_gpu and installed("SimpleITK"):
-        peers.append((run_itk(fixed, moving, voxcl.repeats), TOLERANCE))
-    return report(f"Demons iteration {name}", ours, peers, per=iterations)
+        peers.append((run_itk(fixed, moving, variant, voxcl.repeats), TOLERANCE))
+    return report(f"Demons {name}", ours, peers, per=iterations)

@@ -3,13 +3,13 @@
 
 #include <voxcl/voxcl.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <optional>
 #include <sstream>
 #include <string>
-#include <vector>
+
+#include "timing.h"
 
 namespace {
 
@@ -47,31 +47,16 @@ const char* Guarded(Work&& work) {
   }
 }
 
-/// The median after one warm-up. Freeing a result is not timed.
-template <class Work>
-double MedianSeconds(int repeats, Work&& work) {
-  std::vector<double> seconds;
-  for (int run = 0; run <= repeats; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    [[maybe_unused]] const auto result = work();
-    device->Finish();
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    if (run > 0) seconds.push_back(time.count());
-  }
-  std::sort(seconds.begin(), seconds.end());
-  return seconds.at(seconds.size() / 2);
-}
-
 /// `resident` writes to `on_device`, which ends up in `output`. `host` returns a new host image.
 template <class Resident, class Host>
 void Measure(Timing& timing, const DeviceImage& on_device, void* output, Resident&& resident,
              Host&& host) {
-  timing.resident_seconds = MedianSeconds(timing.repeats, [&] {
+  timing.resident_seconds = MedianSeconds(*device, timing.repeats, [&] {
     resident();
     return true;
   });
   on_device.Download({on_device.Format(), output});
-  timing.host_seconds = MedianSeconds(timing.repeats, host);
+  timing.host_seconds = MedianSeconds(*device, timing.repeats, host);
 }
 
 struct Orbit {
@@ -148,10 +133,11 @@ const char* TimeLastView(const Volume* projections, const Orbit* orbit, const Vo
   });
 }
 
-const char* TimeDemons(const Volume* fixed, const Volume* moving, int iterations, void* field,
-                       Timing* timing) {
+const char* TimeDemons(const Volume* fixed, const Volume* moving, int iterations, int variant,
+                       void* field, Timing* timing) {
   return Guarded([&] {
-    const Demons demons(*device, {static_cast<std::size_t>(iterations)});
+    const Demons demons(
+        *device, {static_cast<std::size_t>(iterations), {}, {static_cast<DemonsVariant>(variant)}});
     const DeviceImage fixed_image(*device, fixed->View());
     const DeviceImage moving_image(*device, moving->View());
     const DeviceImage output(*device, Demons::FieldFormat(fixed_image.GetGrid()));
@@ -161,15 +147,29 @@ const char* TimeDemons(const Volume* fixed, const Volume* moving, int iterations
   });
 }
 
-const char* TimeRotation(const Volume* volume, const Vector3* degrees, void* rotated,
-                         Timing* timing) {
+const char* TimeRotation(const Volume* volume, const Vector3* degrees, int interpolation,
+                         void* rotated, Timing* timing) {
   return Guarded([&] {
-    const Rotation rotation(*device, {*degrees});
+    const Rotation rotation(*device, {*degrees, static_cast<Interpolation>(interpolation)});
     const DeviceImage input(*device, volume->View());
     const DeviceImage output(*device, volume->Format());
     Measure(
         *timing, output, rotated, [&] { rotation.Run(input, output); },
         [&] { return rotation.Run(volume->View()); });
+  });
+}
+
+const char* TimeWarp(const Volume* volume, const void* displacements, void* warped,
+                     Timing* timing) {
+  return Guarded([&] {
+    const Resampler resampler(*device);
+    const ImageView field{FieldFormat(volume->Format().grid), displacements};
+    const DeviceImage input(*device, volume->View());
+    const DeviceImage on_device(*device, field);
+    const DeviceImage output(*device, volume->Format());
+    Measure(
+        *timing, output, warped, [&] { resampler.Warp(input, on_device, output); },
+        [&] { return resampler.Warp(volume->View(), field); });
   });
 }
 

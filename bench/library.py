@@ -10,6 +10,8 @@ from fdk_workloads import Workload
 from measure import Array, Run
 
 PIXEL_TYPES = [np.uint8, np.int16, np.uint16, np.float32]
+VARIANTS = ["classic", "symmetric", "diffeomorphic"]
+INTERPOLATIONS = ["nearest", "linear", "cubic"]
 
 
 class Volume(ctypes.Structure):
@@ -71,15 +73,30 @@ class Voxcl:
         arguments = (_volume(stack, work.pixel), ctypes.byref(orbit), _volume(volume, work.voxel))
         return self._time("TimeLastView" if streamed else "TimeFdk", volume, *arguments)
 
-    def demons(self, fixed: Array, moving: Array, iterations: int) -> Run:
+    def demons(self, fixed: Array, moving: Array, iterations: int, variant: str) -> Run:
         field = np.empty((*fixed.shape, 3), np.float32)
-        arguments = (_volume(fixed), _volume(moving), iterations, _address(field))
+        arguments = (
+            _volume(fixed),
+            _volume(moving),
+            iterations,
+            VARIANTS.index(variant),
+            _address(field),
+        )
         return self._time("TimeDemons", field, *arguments)
 
-    def rotate(self, volume: Array, degrees: tuple[float, float, float]) -> Run:
+    def rotate(self, volume: Array, degrees: tuple[float, float, float], interpolation: str) -> Run:
         rotated = np.empty_like(volume)
-        arguments = (_volume(volume), (ctypes.c_double * 3)(*degrees), _address(rotated))
+        arguments = (
+            _volume(volume),
+            (ctypes.c_double * 3)(*degrees),
+            INTERPOLATIONS.index(interpolation),
+            _address(rotated),
+        )
         return self._time("TimeRotation", rotated, *arguments)
+
+    def warp(self, volume: Array, field: Array) -> Run:
+        warped = np.empty_like(volume)
+        return self._time("TimeWarp", warped, _volume(volume), _address(field), _address(warped))
 
     def _time(self, function: str, result: Array, *arguments: Any) -> Run:
         timing = Timing(self.repeats)

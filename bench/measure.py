@@ -66,6 +66,6 @@ def report(work: str, ours: Run, peers: list[tuple[Run, float]], per: int = 1) -
 
 
 def print_row(*cells: str) -> None:
-    widths = (26, 8, 9, 14, 9, 7, 10)
+    widths = (27, 8, 9, 14, 9, 7, 10)
     padded = (cell.ljust(width) for cell, width in zip(cells, widths, strict=True))
     print("| " + " | ".join(padded) + " |", flush=True)

@@ -8,12 +8,19 @@ import demons
 import fdk
 import fdk_kinds
 import rotation
+import warp
 from library import Voxcl
 from measure import print_row
 
-BENCHMARKS = {"fdk": fdk, "kinds": fdk_kinds, "demons": demons, "rotation": rotation}
-GPU_WORK = ["fdk:M", "fdk:L", "demons:256", "rotation:512-float32", "rotation:512-uint16"]
-CPU_WORK = ["fdk:S", "demons:128", "rotation:250-float32", "rotation:250-uint16"]
+BENCHMARKS = {"fdk": fdk, "kinds": fdk_kinds, "demons": demons, "rotation": rotation, "warp": warp}
+GPU_WORK = [
+    *("fdk:M", "fdk:L", "demons:256-classic", "demons:256-symmetric", "demons:256-diffeomorphic"),
+    *("rotation:512-float32", "rotation:512-uint16", "rotation:512-float32-cubic", "warp:512"),
+]
+CPU_WORK = [
+    *("fdk:S", "demons:128-classic", "demons:128-symmetric", "demons:128-diffeomorphic"),
+    *("rotation:250-float32", "rotation:250-uint16", "rotation:250-uint16-cubic", "warp:250"),
+]
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -16,9 +16,8 @@ endfunction()
 read_kernel("${KERNEL}" source)
 string(HEX "${source}" hex)
 string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
-string(TOLOWER "${CLASS}" header)
 file(WRITE "${OUTPUT}" "// Generated from kernels/${KERNEL}.
-#include <voxcl/${header}.h>
+#include <${HEADER}>
 
 const char* voxcl::${CLASS}::GetOpenCLSource() {
   static const unsigned char kSource[] = {${bytes}0};

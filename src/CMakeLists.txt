@@ -4,7 +4,19 @@ find_package(pugixml CONFIG REQUIRED)
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-add_library(voxcl SHARED
+# These are compiled in, so not even a program that links statically needs them.
+set(VOXCL_HEADER_LIBRARIES "$<BUILD_INTERFACE:Boost::headers;Eigen3::Eigen;fmt::fmt-header-only>")
+
+# Makes `target` the library voxcl::<name>, with its export macros in `export_header`.
+function(voxcl_library target name export_header)
+  add_library(voxcl::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  generate_export_header(${target} EXPORT_FILE_NAME ${PROJECT_BINARY_DIR}/include/${export_header})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endfunction()
+
+add_library(voxcl
   core/affine.cpp
   core/checked.cpp
   core/device.cpp
@@ -13,11 +25,14 @@ add_library(voxcl SHARED
   core/image.cpp
   core/kernel.cpp
   core/operands.cpp
+  core/pixel_options.cpp
   core/program_cache.cpp
   core/runtime.cpp
   core/staged_file.cpp
   core/transfer.cpp
   core/tuning.cpp
+  filter/convolve.cpp
+  filter/gaussian.cpp
   reconstruction/backprojector.cpp
   reconstruction/corrector.cpp
   reconstruction/coverage.cpp
@@ -39,24 +54,29 @@ add_library(voxcl SHARED
   reconstruction/view_frame.cpp
   reconstruction/volume_finisher.cpp
   registration/demons.cpp
-  registration/gaussian.cpp
-  resample/resample.cpp
+  registration/demons_kernels.cpp
+  registration/demons_plan.cpp
+  registration/demons_solver.cpp
+  registration/histogram_matching.cpp
+  registration/intensity.cpp
+  registration/pyramid.cpp
+  resample/field.cpp
+  resample/index_map.cpp
+  resample/resampler.cpp
   resample/rotation.cpp
   resample/sampler.cpp
-  resample/warp.cpp)
-add_library(voxcl::voxcl ALIAS voxcl)
-set_target_properties(voxcl PROPERTIES VERSION ${PROJECT_VERSION})
-generate_export_header(voxcl EXPORT_FILE_NAME ${PROJECT_BINARY_DIR}/include/voxcl/export.h)
+  resample/spline.cpp)
+voxcl_library(voxcl voxcl voxcl/export.h)
 
 target_compile_features(voxcl PUBLIC cxx_std_17)
 target_compile_definitions(voxcl PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_include_directories(voxcl
-  PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(voxcl PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include>"
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(voxcl SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(voxcl
   PUBLIC OpenCL::OpenCL
-  PRIVATE Boost::headers clFFT Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX pugixml::pugixml)
+  PRIVATE ${VOXCL_HEADER_LIBRARIES} clFFT OpenMP::OpenMP_CXX pugixml::pugixml)
 
 # VkFFT is a very large code generator. Optimising it takes minutes and gains nothing.
 if(NOT MSVC)
@@ -66,22 +86,27 @@ endif()
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 
 # Defines voxcl::<class>::GetOpenCLSource(), which returns kernels/<kernel> with its includes.
-function(embed_kernel class kernel)
+function(embed_kernel class header kernel)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${class}_source.cpp)
   set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedKernel.cmake)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DCLASS=${class} -DKERNEL=${kernel} -DOUTPUT=${output}
-            -DROOT=${PROJECT_SOURCE_DIR}/kernels -P ${script}
+    COMMAND ${CMAKE_COMMAND} -DCLASS=${class} -DHEADER=${header} -DKERNEL=${kernel}
+            -DOUTPUT=${output} -DROOT=${PROJECT_SOURCE_DIR}/kernels -P ${script}
     DEPENDS ${kernel_files} ${script}
     VERBATIM)
   target_sources(voxcl PRIVATE ${output})
 endfunction()
 
-embed_kernel(Demons registration/demons.cl)
-embed_kernel(Fdk reconstruction/fdk.cl)
-embed_kernel(Rotation resample/resample.cl)
+embed_kernel(Demons voxcl/demons.h registration/demons.cl)
+embed_kernel(Fdk voxcl/fdk.h reconstruction/fdk.cl)
+embed_kernel(Resampler voxcl/resampler.h resample/resample.cl)
+embed_kernel(ConvolveKernels core/kernel_sources.h filter/convolve.cl)
+embed_kernel(FieldKernels core/kernel_sources.h resample/field_algebra.cl)
+embed_kernel(IntensityKernels core/kernel_sources.h registration/intensity.cl)
 
 if(VOXCL_WITH_ITK)
-  add_subdirectory(io)
+  add_subdirectory(itk)
   add_subdirectory(cli)
+  set(VOXCL_ITK_MODULES ${VOXCL_ITK_MODULES} PARENT_SCOPE)
+  set(VOXCL_ITK_VERSION ${VOXCL_ITK_VERSION} PARENT_SCOPE)
 endif()

@@ -48,6 +48,6 @@ void CommandLine::Fails(const std::string& arguments, const std::string& message
   EXPECT_EQ(std::count(outcome.error.begin(), outcome.error.end(), '\n'), 1) << outcome.error;
 }
 
-Image CommandLine::Read(const std::string& name) const { return itk::ReadImage(scratch / name); }
+Image CommandLine::Read(const std::string& name) const { return ReadImage(scratch / name); }
 
 }  // namespace voxcl::test

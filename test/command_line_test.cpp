@@ -53,8 +53,8 @@ TEST_F(CommandLine, ReconstructsOneFileAViewInNaturalOrder) {
   Grid plain{{41, 33, 1}};
   plain.dimension = 2;
   for (std::size_t view = 0; view < 12; ++view) {
-    itk::WriteImage({{plain}, scan.Data<float>() + view * plain.VoxelCount()},
-                    scratch / ("view" + std::to_string(view) + ".tif"));
+    WriteImage({{plain}, scan.Data<float>() + view * plain.VoxelCount()},
+               scratch / ("view" + std::to_string(view) + ".tif"));
   }
   const std::string files = std::string(kFdk) + "-r tif --newspacing 9 ";
   Succeeds(std::string(kFdk) + "-r scan.mha -o stack.mha --hann 0.8");
@@ -68,7 +68,7 @@ TEST_F(CommandLine, ReconstructsOneFileAViewInNaturalOrder) {
 
 TEST_F(CommandLine, RotatesAndRegisters) {
   const Image image = RandomImage({ObliqueGrid({19, 17, 9}), PixelType::kInt16}, 1);
-  itk::WriteImage(image, scratch / "in.mha");
+  WriteImage(image, scratch / "in.mha");
   Succeeds("rotate --angles -3,4,5 in.mha -o turned.mha --fill -1000 --interpolation nearest");
   const Image turned = Read("turned.mha");
   EXPECT_EQ(Values(turned), ItkRotate(image, {{-3, 4, 5}, Interpolation::kNearest, -1000}));

@@ -11,15 +11,6 @@ namespace {
 // In mm. Float rounding alone separates voxcl from ITK.
 constexpr double kTolerance = 1e-4;
 
-Image Waves(const ImageFormat& format, double shift) {
-  std::vector<double> values;
-  for (const auto& [x, y, z] : Points(format.grid)) {
-    values.push_back(120 + 40 * (std::sin((x + shift) / 4) + std::cos((y - shift) / 5) +
-                                 std::sin(z / 6 + shift / 9)));
-  }
-  return FromValues(format, values);
-}
-
 double ErrorAgainstItk(const Device& device, const Image& fixed, const Image& moving,
                        unsigned iterations) {
   const std::vector<double> expected = ItkDemons(fixed, moving, iterations);
@@ -47,7 +38,7 @@ TEST_P(DemonsTest, MatchesItkOnSizesAroundEveryTile) {
   const std::vector<Size3> sizes{{1, 9, 7},   {2, 2, 2},   {15, 1, 5},  {16, 17, 1}, {33, 65, 3},
                                  {255, 5, 4}, {257, 4, 5}, {258, 3, 3}, {531, 6, 3}, {5, 7, 67}};
   for (std::size_t each = 0; each < sizes.size(); ++each) {
-    const ImageFormat format{ObliqueGrid(sizes[each]), kAllTypes[each % kAllTypes.size()]};
+    const ImageFormat format{ObliqueGrid(sizes[each]), kCommonTypes[each % kCommonTypes.size()]};
     EXPECT_LT(ErrorAgainstItk(device, Waves(format, 0), Waves(format, 0.4), 3), kTolerance)
         << testing::PrintToString(sizes[each]);
   }

@@ -32,7 +32,7 @@ class FdkCommand : public CommandLine {
     const Image scan = Read("scan.mha");
     std::vector<double> values = Values(scan);
     for (std::size_t at = 0; at < values.size(); ++at) values[at] = reading(at % 2640, values[at]);
-    itk::WriteImage(FromValues({scan.GetGrid(), type}, values), scratch / name);
+    WriteImage(FromValues({scan.GetGrid(), type}, values), scratch / name);
   }
 };
 
@@ -82,7 +82,7 @@ TEST_F(FdkCommand, ReconstructsASinogram) {
       "0.02,9,0,0,60,60,60");
   Grid plain{{60, 90, 1}};
   plain.dimension = 2;
-  itk::WriteImage(FromValues({plain}, Values(Read("row.mha"))), scratch / "sinogram.tif");
+  WriteImage(FromValues({plain}, Values(Read("row.mha"))), scratch / "sinogram.tif");
   FindsTheBall("-r tif --sdd 0 --arc 180 --pixel-size 3");
   FindsTheBall("-r tif -g row.xml --pixel-size 3");
   EXPECT_EQ(Read("ball.nrrd").GetGrid().size, (Size3{3, 1, 3}));
@@ -130,14 +130,14 @@ TEST(ProjectionEdits, CropMedianAndBinningMoveTheOriginAlong) {
   const Scratch scratch;
   Grid grid{{6, 3, 1}, {2, 3, 1}, {10, 20, 0}};
   grid.dimension = 2;
-  itk::WriteImage(FromValues({grid, PixelType::kUInt8},
-                             {9, 9, 9, 9, 9, 9, 9, 1, 2, 4, 200, 5, 9, 1, 2, 4, 5, 5}),
-                  scratch / "a.mha");
-  itk::ReadOptions options;
+  WriteImage(FromValues({grid, PixelType::kUInt8},
+                        {9, 9, 9, 9, 9, 9, 9, 1, 2, 4, 200, 5, 9, 1, 2, 4, 5, 5}),
+             scratch / "a.mha");
+  ReadOptions options;
   options.lower_crop = Size3{1, 1, 0};
   options.median_radius = {1, 0};
   options.binning = {2, 2};
-  const itk::ProjectionFiles files({scratch / "a.mha"}, options);
+  const ProjectionFiles files({scratch / "a.mha"}, options);
   EXPECT_THAT(Values(files.Read(0, 1)), ElementsAre(1.5, 4.5));
   EXPECT_EQ(files.Format().grid.origin, (Vector3{13, 24.5, 0}));
   EXPECT_EQ(files.Format().grid.spacing, (Vector3{4, 6, 1}));
@@ -146,9 +146,8 @@ TEST(ProjectionEdits, CropMedianAndBinningMoveTheOriginAlong) {
 TEST(ProjectionOrder, ASubmatchSortsAsANumber) {
   const Scratch scratch;
   const Image view = RandomImage({ObliqueGrid({4, 3, 1}, 2)}, 1);
-  for (const char* name : {"a_0.5.mha", "b_0.25.mha", "c_-3.mha"})
-    itk::WriteImage(view, scratch / name);
-  EXPECT_THAT(itk::FindImages(scratch.Path(), R"(_(.*)\.mha)", itk::FileOrder::kNumeric, 1).images,
+  for (const char* name : {"a_0.5.mha", "b_0.25.mha", "c_-3.mha"}) WriteImage(view, scratch / name);
+  EXPECT_THAT(FindImages(scratch.Path(), R"(_(.*)\.mha)", FileOrder::kNumeric, 1).images,
               ElementsAre(scratch / "c_-3.mha", scratch / "b_0.25.mha", scratch / "a_0.5.mha"));
 }
 

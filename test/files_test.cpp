@@ -19,15 +19,6 @@ class Files : public testing::Test {
     return ReadGeometry(scratch / "g.xml");
   }
 
-  template <class Stored>
-  Image ReadStored(const char* element_type, const std::array<Stored, 2>& values) {
-    WriteText(scratch / "s.mha",
-              std::string("NDims = 2\nDimSize = 2 1\nElementType = ") + element_type +
-                  "\nElementDataFile = LOCAL\n" +
-                  std::string(reinterpret_cast<const char*>(values.data()), sizeof values));
-    return itk::ReadImage(scratch / "s.mha");
-  }
-
   Scratch scratch;
 };
 
@@ -78,8 +69,8 @@ TEST_F(Files, ImagesRoundTripWithTheirGeometry) {
       SCOPED_TRACE(std::string(name) + " " + Name(format.type) + " " +
                    std::to_string(format.grid.dimension));
       const Image image = RandomImage(format, 1);
-      itk::WriteImage(image, scratch / name);
-      const Image read = itk::ReadImage(scratch / name);
+      WriteImage(image, scratch / name);
+      const Image read = ReadImage(scratch / name);
       EXPECT_TRUE(SameBits(read, image));
       EXPECT_THAT(read.GetGrid().PointAt({6, 4, 2}),
                   Pointwise(DoubleNear(1e-4), format.grid.PointAt({6, 4, 2})));
@@ -89,15 +80,14 @@ TEST_F(Files, ImagesRoundTripWithTheirGeometry) {
 
 TEST_F(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
   WriteText(scratch / "old.png", "old");
-  EXPECT_REFUSED(itk::WriteImage(RandomImage({ObliqueGrid({4, 4, 1}, 2)}, 1), scratch / "old.png"),
+  EXPECT_REFUSED(WriteImage(RandomImage({ObliqueGrid({4, 4, 1}, 2)}, 1), scratch / "old.png"),
                  FileError, "old.png");
   const Image volume = RandomImage({{{4, 4, 4}}, PixelType::kUInt8}, 1);
-  EXPECT_REFUSED(itk::WriteImage(volume, scratch / "old.png"), FileError, "3D");
-  EXPECT_REFUSED(itk::CheckWritable(scratch / "a.what", volume.Format()), FileError, "extension");
-  EXPECT_REFUSED(itk::CheckWritable(scratch / "no/a.mha", volume.Format()), FileError,
-                 "No such file");
+  EXPECT_REFUSED(WriteImage(volume, scratch / "old.png"), FileError, "3D");
+  EXPECT_REFUSED(CheckWritable(scratch / "a.what", volume.Format()), FileError, "extension");
+  EXPECT_REFUSED(CheckWritable(scratch / "no/a.mha", volume.Format()), FileError, "No such file");
   for (const char* name : {"a%d.mhd", "LIST.mhd", "50%.nhdr"}) {
-    EXPECT_REFUSED(itk::WriteImage(volume, scratch / name), FileError, "cannot name a data file");
+    EXPECT_REFUSED(WriteImage(volume, scratch / name), FileError, "cannot name a data file");
   }
   EXPECT_EQ(ReadText(scratch / "old.png"), "old");
   EXPECT_THAT(scratch.Names(), ElementsAre("old.png"));
@@ -106,37 +96,63 @@ TEST_F(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
 TEST_F(Files, ATruncatedImageIsRefused) {
   const Image volume = RandomImage({{{40, 30, 20}}, PixelType::kUInt16}, 1);
   for (const char* name : {"a.mha", "a.nrrd", "a.nii", "a.nii.gz", "a.tif"}) {
-    itk::WriteImage(volume, scratch / name);
+    WriteImage(volume, scratch / name);
     fs::resize_file(scratch / name, fs::file_size(scratch / name) * 2 / 3);
-    EXPECT_REFUSED(itk::ReadImage(scratch / name), FileError, name);
+    EXPECT_REFUSED(ReadImage(scratch / name), FileError, name);
     fs::remove(scratch / name);
   }
 }
 
-TEST_F(Files, OtherPixelTypesAreConvertedUnlessThatChangesThem) {
-  EXPECT_THAT(Values(ReadStored<std::int8_t>("MET_CHAR", {-5, 100})), ElementsAre(-5, 100));
-  EXPECT_THAT(Values(ReadStored<int>("MET_INT", {-70000, 1 << 24})), ElementsAre(-70000, 1 << 24));
-  EXPECT_THAT(Values(ReadStored<double>("MET_DOUBLE", {0.5, -3})), ElementsAre(0.5, -3));
-  EXPECT_REFUSED(ReadStored<int>("MET_INT", {0, (1 << 24) + 1}), FileError, "16777217");
+TEST_F(Files, EveryPixelTypeIsKept) {
+  for (const PixelType type : kOtherTypes) {
+    for (const char* name : {"a.mha", "a.nrrd", "a.nii.gz"}) {
+      const Image image = RandomImage({ObliqueGrid({5, 3, 2}), type}, 1);
+      WriteImage(image, scratch / name);
+      const Image read = ReadImage(scratch / name);
+      EXPECT_TRUE(read.Format().type == type && SameBits(read, image)) << name << Name(type);
+    }
+  }
+}
+
+TEST_F(Files, WideProjectionsBecomeFloat) {
+  WriteImage(FromValues({{{2, 1, 2}}, PixelType::kInt32}, {-70000, 1, 2, 1 << 24}),
+             scratch / "a.mha");
+  const Image views = ProjectionFiles({scratch / "a.mha"}).Read(1, 1);
+  EXPECT_EQ(views.Format().type, PixelType::kFloat32);
+  EXPECT_THAT(Values(views), ElementsAre(2, 1 << 24));
+}
+
+TEST_F(Files, OneVolumeOfSeveralMustBeChosen) {
+  WriteText(
+      scratch / "4d.mha",
+      "NDims = 4\nDimSize = 2 1 1 3\nElementType = MET_UCHAR\nElementDataFile = LOCAL\nabcdef");
+  EXPECT_REFUSED(ReadImage(scratch / "4d.mha"), FileError, "4D, with 3 volumes");
+  EXPECT_REFUSED(ReadImage(scratch / "4d.mha", 3), FileError, "0 to 2");
+  EXPECT_THAT(Values(ReadImage(scratch / "4d.mha", 1)), ElementsAre('c', 'd'));
+}
+
+TEST_F(Files, AFormatThatWouldMisplaceAFieldIsRefused) {
+  EXPECT_REFUSED(CheckWritable(scratch / "u.vtk", FieldFormat(ObliqueGrid({4, 4, 4}))), FileError,
+                 "direction");
 }
 
 TEST_F(Files, ProjectionsAreFoundInNaturalOrder) {
   const Image view = RandomImage({ObliqueGrid({4, 3, 1}, 2)}, 1);
   for (const char* name : {"p10.mhd", "p2.mhd", "p1.mhd", "dark.mhd"})
-    itk::WriteImage(view, scratch / name);
-  const itk::FileList natural = itk::FindImages(scratch.Path(), "^p");
+    WriteImage(view, scratch / name);
+  const FileList natural = FindImages(scratch.Path(), "^p");
   EXPECT_THAT(natural.images,
               ElementsAre(scratch / "p1.mhd", scratch / "p2.mhd", scratch / "p10.mhd"));
   EXPECT_TRUE(natural.differs_from_text_order);
   EXPECT_EQ(natural.skipped.size(), 3);
-  EXPECT_THAT(itk::FindImages(scratch.Path(), "^p", itk::FileOrder::kText).images,
+  EXPECT_THAT(FindImages(scratch.Path(), "^p", FileOrder::kText).images,
               ElementsAre(scratch / "p1.mhd", scratch / "p10.mhd", scratch / "p2.mhd"));
-  EXPECT_EQ(itk::ProjectionFiles(natural.images).Format().grid.size, (Size3{4, 3, 3}));
+  EXPECT_EQ(ProjectionFiles(natural.images).Format().grid.size, (Size3{4, 3, 3}));
 
-  EXPECT_REFUSED(itk::FindImages(scratch.Path(), "*.mhd"), InvalidArgument, "regular expression");
-  EXPECT_REFUSED(itk::FindImages(scratch.Path(), "none"), FileError, "no image");
-  itk::WriteImage(RandomImage({ObliqueGrid({5, 3, 1}, 2)}, 1), scratch / "p2.mhd");
-  EXPECT_REFUSED(itk::ProjectionFiles(natural.images), FileError, "p2.mhd has 5 x 3");
+  EXPECT_REFUSED(FindImages(scratch.Path(), "*.mhd"), InvalidArgument, "regular expression");
+  EXPECT_REFUSED(FindImages(scratch.Path(), "none"), FileError, "no image");
+  WriteImage(RandomImage({ObliqueGrid({5, 3, 1}, 2)}, 1), scratch / "p2.mhd");
+  EXPECT_REFUSED(ProjectionFiles(natural.images), FileError, "p2.mhd has 5 x 3");
 }
 
 }  // namespace

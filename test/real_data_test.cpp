@@ -104,7 +104,7 @@ TEST_F(RealData, TheCentreThatIsFoundMakesTheCylinderSharpest) {
 
 TEST_F(RealData, AVarianImageDecodesWithItsGeometry) {
   SKIP_WITHOUT_DATA();
-  const itk::ProjectionFiles files({DataFolder() / "vendor/varian-xim/FilterBowtie.xim"});
+  const ProjectionFiles files({DataFolder() / "vendor/varian-xim/FilterBowtie.xim"});
   const std::vector<double> values = Values(files.Read(0, 1));
   EXPECT_EQ(std::accumulate(values.begin(), values.end(), 0.0), 6087751423);
   EXPECT_EQ(values.at(384 * 1024 + 512), 5544);
@@ -119,7 +119,7 @@ TEST_F(RealData, AVarianImageDecodesWithItsGeometry) {
 TEST_F(RealData, NikonHeadersDescribeTheirScans) {
   SKIP_WITHOUT_DATA();
   for (const char* name : {"radiogram.xtekct", "settings.xtekct"}) {
-    const itk::NikonScan scan = itk::ReadNikonScan(DataFolder() / "vendor/nikon" / name);
+    const NikonScan scan = ReadNikonScan(DataFolder() / "vendor/nikon" / name);
     EXPECT_NEAR(scan.first_view.source_to_isocentre, 76.7, 0.1);
     EXPECT_NEAR(scan.step_degrees * static_cast<double>(scan.views), -360, 0.01);
     EXPECT_EQ(scan.white_level, 60000);
@@ -135,6 +135,34 @@ TEST_F(RealData, RtksOwnGeometryFilesPassTheirMatrixCheck) {
   EXPECT_REFUSED(ReadGeometry(folder / "doc_example_cylindrical.xml"), FileError, "cylindrical");
 }
 
+TEST_F(RealData, ASavedFieldWarpsObliqueImagesAsItkDoes) {
+  SKIP_WITHOUT_DATA();
+  const auto moving = DataFolder() / "oblique/sag_asc_35sl_22.nii";
+  const std::string pair = " --fixed " + Quoted(DataFolder() / "oblique/ax_asc_35sl_6.nii") +
+                           " --moving " + Quoted(moving);
+  Fails("demons --field u.mha" + pair, "4D, with 2 volumes");
+  for (const std::string field : {"u.mha", "u.nii.gz"}) {
+    Succeeds("demons --variant diffeomorphic --levels 2 --volume 0,1 --field " + field + pair);
+    Succeeds("warp --volume 1 -o warped.mha --field " + field + " " + Quoted(moving));
+    EXPECT_LT(LargestDifference(Values(Read("warped.mha")),
+                                ItkWarp(ReadImage(moving, 1), Read(field), 0)),
+              0.52);
+  }
+}
+
+TEST_F(RealData, ADicomFolderIsOneVolumeInPositionOrder) {
+  SKIP_WITHOUT_DATA();
+  const Image volume = ReadImage(DataFolder() / "dicom_ct");
+  EXPECT_EQ(volume.GetGrid().size, (Size3{512, 512, 5}));
+  EXPECT_NEAR(volume.GetGrid().spacing[2], 5, 1e-6);
+  for (const char* name : {"I80", "I90", "I100", "I110", "I120"}) {
+    const Image slice = ReadImage(DataFolder() / "dicom_ct" / name);
+    const double place = volume.GetGrid().IndexAt(slice.GetGrid().origin)[2];
+    ASSERT_NEAR(place, std::round(place), 1e-3);
+    EXPECT_TRUE(SameBits(slice, ImageView(volume).Slices(std::lround(place), 1))) << name;
+  }
+}
+
 VOXCL_BOTH_STYLES(RealImages);
 
 TEST_P(RealImages, DemonsMatchesItk) {
@@ -144,8 +172,8 @@ TEST_P(RealImages, DemonsMatchesItk) {
        {std::pair{"lung_ct/baseline.mha", "lung_ct/followup.mha"},
         std::pair{"slices_2d/RatLungSlice1.mha", "slices_2d/RatLungSlice2.mha"},
         std::pair{"slices_2d/CT_2D_head_fixed.mha", "slices_2d/CT_2D_head_moving.mha"}}) {
-    const Image fixed = itk::ReadImage(DataFolder() / fixed_name);
-    const Image moving = itk::ReadImage(DataFolder() / moving_name);
+    const Image fixed = ReadImage(DataFolder() / fixed_name);
+    const Image moving = ReadImage(DataFolder() / moving_name);
     const double per_component =
         Rms(Difference(Values(Demons(device).Run(fixed, moving)), ItkDemons(fixed, moving, 10)));
     const double length = per_component * std::sqrt(fixed.GetGrid().dimension);
@@ -154,11 +182,33 @@ TEST_P(RealImages, DemonsMatchesItk) {
   }
 }
 
+// ITK's symmetric and diffeomorphic filters need both images on one grid.
+TEST_P(RealImages, EveryVariantMatchesItk) {
+  SKIP_WITHOUT_DATA();
+  const Device device = Open();
+  for (const auto& [fixed_name, moving_name] :
+       {std::pair{"oblique/ax_asc_35sl_6.nii", "oblique/cor_asc_35sl_16.nii"},
+        std::pair{"slices_2d/RatLungSlice1.mha", "slices_2d/RatLungSlice2.mha"}}) {
+    const Image fixed = ReadImage(DataFolder() / fixed_name, 0);
+    const Image moving =
+        Resampler(device).Run(ReadImage(DataFolder() / moving_name, 0), {}, fixed.GetGrid());
+    for (const DemonsVariant variant : kVariants) {
+      const std::vector<double> error =
+          Difference(Values(Demons(device, OptionsOf(variant)).Run(fixed, moving)),
+                     ItkRegister(fixed, moving, OptionsOf(variant)).field);
+      const double length = Rms(error) * std::sqrt(fixed.GetGrid().dimension);
+      std::cout << fixed_name << ", variant " << static_cast<int>(variant) << ": " << length
+                << " mm RMS\n";
+      EXPECT_LT(length, 0.01) << fixed_name;
+    }
+  }
+}
+
 TEST_P(RealImages, RotationMatchesItk) {
   SKIP_WITHOUT_DATA();
   const Device device = Open();
   for (const char* name : {"lung_ct/baseline.mha", "lung_ct/followup.mha"}) {
-    const Image image = itk::ReadImage(DataFolder() / name);
+    const Image image = ReadImage(DataFolder() / name);
     const RotationOptions options{{20, 30, 40}, Interpolation::kLinear, -2048};
     EXPECT_LT(
         LargestDifference(Values(Rotation(device, options).Run(image)), ItkRotate(image, options)),

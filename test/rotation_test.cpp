@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
 
 #include "itk_reference.h"
@@ -15,7 +16,7 @@ VOXCL_BOTH_STYLES(RotationTest);
 
 TEST_P(RotationTest, LinearMatchesItkInEveryPixelType) {
   const Device device = Open();
-  for (const PixelType type : kAllTypes) {
+  for (const PixelType type : kCommonTypes) {
     const Image image = RandomImage({ObliqueGrid({37, 21, 19}), type}, 1);
     const RotationOptions options{{20, -30, 140}, Interpolation::kLinear, 7};
     const Image rotated = Rotation(device, options).Run(image);
@@ -137,6 +138,46 @@ TEST_P(RotationTest, WarpMatchesItk) {
     const Image image = RandomImage({grid}, 8);
     EXPECT_LT(LargestDifference(Values(Warp(device, image, field, -5)), ItkWarp(image, field, -5)),
               0.02);
+  }
+}
+
+TEST_P(RotationTest, AnAxisAndACentreGiveTheTurnTheyDescribe) {
+  const Device device = Open();
+  const Image cube = RandomImage({Grid::Centred({7, 7, 7}, {1, 1, 1}), PixelType::kInt32}, 1);
+  // A third of a turn about the diagonal takes x to y, y to z and z to x.
+  RotationOptions diagonal;
+  diagonal.axis = {2, 2, 2};
+  diagonal.angle = 120;
+  EXPECT_TRUE(
+      SameBits(Rotation(device, diagonal).Run(cube), Rotation(device, {{90, 0, 90}}).Run(cube)));
+
+  RotationOptions off_centre{{0, 0, 180}, Interpolation::kCubic, -1};
+  off_centre.centre = {1, 0, 0};
+  EXPECT_THAT(Values(Rotation(device, off_centre).Run(FromValues({{{4, 1, 1}}}, {1, 2, 3, 4}))),
+              testing::ElementsAre(3, 2, 1, -1));
+}
+
+TEST_P(RotationTest, ExpandingCutsNothingOff) {
+  const Device device = Open();
+  RotationOptions options{{0, 0, 90}};
+  options.expand = true;
+  const Image turned = Rotation(device, options).Run(FromValues({{{3, 2, 1}}}, {1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(turned.GetGrid().size, (Size3{2, 3, 1}));
+  EXPECT_THAT(Values(turned), testing::ElementsAre(4, 1, 5, 2, 6, 3));
+
+  options.degrees = {20, -35, 50};
+  options.centre = {40, 0, -10};
+  const Grid grid = ObliqueGrid({41, 23, 17});
+  const std::vector<double> ones(grid.VoxelCount(), 1);
+  const std::vector<double> kept = Values(Rotation(device, options).Run(FromValues({grid}, ones)));
+  EXPECT_NEAR(std::accumulate(kept.begin(), kept.end(), 0.0), ones.size(), 0.002 * ones.size());
+}
+
+TEST_P(RotationTest, AHalfTurnOfAConstantCubeKeepsItsCorners) {
+  const Image cube =
+      FromValues({{{3, 3, 3}, {0.1, 0.1, 0.1}, {-1234.56, 7.7, 0.3}}}, std::vector<double>(27, 5));
+  for (const Interpolation interpolation : kInterpolations) {
+    EXPECT_TRUE(SameBits(Rotation(Open(), {{0, 180, 0}, interpolation}).Run(cube), cube));
   }
 }
 

@@ -60,17 +60,67 @@ TEST_P(SmallKernels, DemonsAndWarp) {
   const Device device = Open({{"demons_slices", 2}});
   for (const std::size_t dimension : {2, 3}) {
     const Grid grid = ObliqueGrid({35, 18, dimension == 3 ? 3U : 1U}, dimension);
-    const Image fixed = RandomImage({grid, kAllTypes[dimension - 2]}, 1);
-    const Image moving = RandomImage({grid, kAllTypes[dimension]}, 2);
+    const Image fixed = RandomImage({grid, kCommonTypes[dimension - 2]}, 1);
+    const Image moving = RandomImage({grid, kCommonTypes[dimension]}, 2);
     const Image field = Demons(device, {2}).Run(fixed, moving);
     EXPECT_LT(Rms(Difference(Values(field), ItkDemons(fixed, moving, 2))), 1e-3);
     EXPECT_LT(RelativeRms(Values(Warp(device, moving, field)), ItkWarp(moving, field, 0)), 1e-4);
   }
 }
 
+TEST_P(SmallKernels, DemonsVariantsWithEverything) {
+  const Device device = Open({{"demons_slices", 2}});
+  const Image fixed = Waves({ObliqueGrid({18, 6, 4})}, 0);
+  const Image moving = Waves(fixed.Format(), 1);
+  for (const DemonsVariant variant : kVariants) {
+    DemonsOptions options = OptionsOf(variant, 2);
+    options.rms_stop = 1e-9;
+    options.settings.update_sigma = {variant == DemonsVariant::kSymmetric ? 6.0 : 1.0, 1, 1};
+    if (variant == DemonsVariant::kClassic)
+      options.settings.gradient = DemonsGradient::kMappedMoving;
+    if (variant == DemonsVariant::kDiffeomorphic) options.settings.max_step = 0;
+    if (variant == DemonsVariant::kSymmetric) options.pyramid = HalvingPyramid({1, 1});
+    EXPECT_LT(Rms(Difference(Values(Demons(device, options).Run(fixed, moving)),
+                             ItkRegister(fixed, moving, options).field)),
+              1e-3);
+  }
+}
+
+TEST_P(SmallKernels, HistogramMatching) {
+  const Device device = Open();
+  const Image image = RandomImage({{{9, 7, 5}}}, 1);
+  const DeviceImage source(device, image);
+  EXPECT_LT(LargestDifference(Values(MatchHistogram(source, source, {16, 3}, source).Download()),
+                              Values(image)),
+            1e-3);
+}
+
+TEST_P(SmallKernels, FieldAlgebra) {
+  const Device device = Open();
+  for (const Grid& grid : {ObliqueGrid({17, 3, 3}), ObliqueGrid({17, 5, 1}, 2)}) {
+    const DeviceImage field(device, SmoothField(grid, 0.5));
+    EXPECT_LT(Rms(Values(ComposeFields(InvertField(field, grid), field).Download())), 0.002);
+    EXPECT_THAT(Values(JacobianDeterminant(field).Download()),
+                testing::Each(testing::DoubleNear(1, 0.1)));
+  }
+}
+
+TEST_P(SmallKernels, CubicAndWideTypes) {
+  for (const std::size_t double_precision : {0, 1}) {
+    const Device device = Open({{"double_precision", double_precision}});
+    for (const Interpolation interpolation : kInterpolations) {
+      const Image image = RandomImage({ObliqueGrid({19, 3, 3}), PixelType::kFloat64}, 1);
+      const RotationOptions options{{10, 20, 30}, interpolation};
+      EXPECT_LT(LargestDifference(Values(Rotation(device, options).Run(image)),
+                                  ItkRotate(image, options)),
+                0.01);
+    }
+  }
+}
+
 TEST_P(SmallKernels, Rotation) {
   const Device device = Open();
-  for (const PixelType type : kAllTypes) {
+  for (const PixelType type : kCommonTypes) {
     for (const Interpolation interpolation : {Interpolation::kLinear, Interpolation::kNearest}) {
       const Image image = RandomImage({ObliqueGrid({19, 7, 5}), type}, 1);
       const RotationOptions options{{10, 20, 30}, interpolation};

@@ -45,13 +45,46 @@ Image FromValues(const ImageFormat& format, const std::vector<double>& values) {
 Image RandomImage(const ImageFormat& format, unsigned seed) {
   auto spread = WithPixel(format.type, [](auto pixel) {
     using Limits = std::numeric_limits<decltype(pixel)>;
-    return Limits::is_integer ? std::uniform_real_distribution<>(Limits::lowest(), Limits::max())
-                              : std::uniform_real_distribution<>(-1000, 1000);
+    return Limits::is_integer
+               ? std::uniform_real_distribution<>(static_cast<double>(Limits::lowest()),
+                                                  static_cast<double>(Limits::max()))
+               : std::uniform_real_distribution<>(-1000, 1000);
   });
   std::mt19937 random(seed);
   std::vector<double> values(ValueCount(format));
   std::generate(values.begin(), values.end(), [&] { return spread(random); });
   return FromValues(format, values);
+}
+
+Image Waves(const ImageFormat& format, double shift) {
+  std::vector<double> values;
+  for (const auto& [x, y, z] : Points(format.grid)) {
+    values.push_back(120 + 40 * (std::sin((x + shift) / 4) + std::cos((y - shift) / 5) +
+                                 std::sin(z / 6 + shift / 9)));
+  }
+  return FromValues(format, values);
+}
+
+Image FieldFrom(const Grid& grid, const std::function<Vector3(const Vector3&)>& displacement) {
+  std::vector<double> values;
+  for (const Vector3& point : Points(grid)) {
+    std::copy_n(displacement(point).begin(), grid.dimension, std::back_inserter(values));
+  }
+  return FromValues(FieldFormat(grid), values);
+}
+
+Image SmoothField(const Grid& grid, double length) {
+  return FieldFrom(grid, [length](const Vector3& point) {
+    const auto [x, y, z] = point;
+    return Vector3{length * std::sin(y / 7 + x / 11), length * std::cos(x / 8 + z / 9),
+                   length * std::sin((x + y + z) / 13)};
+  });
+}
+
+DemonsOptions OptionsOf(DemonsVariant variant, std::size_t iterations) {
+  DemonsOptions options{iterations};
+  options.settings.variant = variant;
+  return options;
 }
 
 Grid ObliqueGrid(const Size3& size, std::size_t dimension) {

@@ -5,13 +5,22 @@
 #include <voxcl/voxcl.h>
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
 namespace voxcl::test {
 
-inline constexpr std::array<PixelType, 4> kAllTypes{PixelType::kUInt8, PixelType::kInt16,
-                                                    PixelType::kUInt16, PixelType::kFloat32};
+inline constexpr std::array<PixelType, 4> kCommonTypes{PixelType::kUInt8, PixelType::kInt16,
+                                                       PixelType::kUInt16, PixelType::kFloat32};
+
+inline constexpr std::array<PixelType, 6> kOtherTypes{PixelType::kInt8,   PixelType::kInt32,
+                                                      PixelType::kUInt32, PixelType::kInt64,
+                                                      PixelType::kUInt64, PixelType::kFloat64};
+inline constexpr std::array kInterpolations{Interpolation::kNearest, Interpolation::kLinear,
+                                            Interpolation::kCubic};
+inline constexpr std::array kVariants{DemonsVariant::kClassic, DemonsVariant::kSymmetric,
+                                      DemonsVariant::kDiffeomorphic};
 
 /// Runs a test body with the GPU's kernels and with the CPU's, on whichever device is selected.
 class BothStyles : public testing::TestWithParam<KernelStyle> {
@@ -40,6 +49,18 @@ Image FromValues(const ImageFormat& format, const std::vector<double>& values);
 
 /// Values spread over the whole range of an integer type, or over -1000 to 1000.
 Image RandomImage(const ImageFormat& format, unsigned seed);
+
+/// A smooth pattern in physical space, from 0 to 240, which `shift` moves and bends.
+Image Waves(const ImageFormat& format, double shift);
+
+/// The field that `displacement` gives at each voxel's point.
+Image FieldFrom(const Grid& grid, const std::function<Vector3(const Vector3&)>& displacement);
+
+/// A smooth field of up to `length` along each axis.
+Image SmoothField(const Grid& grid, double length);
+
+/// Default options for a variant.
+DemonsOptions OptionsOf(DemonsVariant variant, std::size_t iterations = 10);
 
 /// A grid with uneven spacing, an offset origin and, unless it is 2D, a direction about no axis.
 Grid ObliqueGrid(const Size3& size, std::size_t dimension = 3);

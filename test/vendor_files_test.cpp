@@ -139,8 +139,7 @@ TEST_F(VendorFiles, HisFilesCountDownwardsAndAreCropped) {
   ScanTo(".his", 60000, His);
   WriteGeometry(geometry, scratch / "g.xml");
   FindsTheBall("-p . -g g.xml");
-  EXPECT_EQ(itk::ProjectionFiles({scratch / "Proj_1000.his"}).Format().grid.size,
-            (Size3{40, 40, 1}));
+  EXPECT_EQ(ProjectionFiles({scratch / "Proj_1000.his"}).Format().grid.size, (Size3{40, 40, 1}));
   RefusesACutFile("Proj_1077.his", "-p . -g g.xml");
 }
 
@@ -149,8 +148,8 @@ TEST_F(VendorFiles, ANikonHeaderDescribesItsFolderAndAnOffsetAxisIsFound) {
   Grid plain{detector.size};
   plain.dimension = 2;
   Scan(60000, [&](std::size_t view, const std::vector<double>& counts) {
-    itk::WriteImage(FromValues({plain, PixelType::kUInt16}, counts),
-                    scratch / ("a+b_" + std::to_string(1001 + view) + ".tif"));
+    WriteImage(FromValues({plain, PixelType::kUInt16}, counts),
+               scratch / ("a+b_" + std::to_string(1001 + view) + ".tif"));
   });
   WriteText(
       scratch / "a+b.xtekct",

@@ -41,6 +41,7 @@ struct DeviceInfo {
   std::size_t max_group_size = 0;
   std::array<std::size_t, 3> max_group_shape{};
   bool shares_host_memory = false;
+  bool has_double = false;
 };
 
 /// Every usable device of every driver. Throws DeviceNotFound if there is none.

@@ -5,17 +5,49 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <type_traits>
 
 namespace voxcl {
 
 using Size3 = std::array<std::size_t, 3>;
 using Vector3 = std::array<double, 3>;
 
-enum class PixelType { kUInt8, kInt16, kUInt16, kFloat32 };
+enum class PixelType {
+  kUInt8,
+  kInt16,
+  kUInt16,
+  kFloat32,
+  kInt8,
+  kInt32,
+  kUInt32,
+  kInt64,
+  kUInt64,
+  kFloat64
+};
 
 VOXCL_EXPORT std::size_t SizeOf(PixelType type);
 
-/// "uint8", "int16", "uint16" or "float32".
+/// The pixel type of a C++ number type.
+template <class Number>
+constexpr PixelType PixelTypeOf() {
+  constexpr bool kSigned = std::is_signed_v<Number>;
+  static_assert(std::is_arithmetic_v<Number> && sizeof(Number) <= 8);
+  if (std::is_floating_point_v<Number>) {
+    return sizeof(Number) == 4 ? PixelType::kFloat32 : PixelType::kFloat64;
+  }
+  switch (sizeof(Number)) {
+    case 1:
+      return kSigned ? PixelType::kInt8 : PixelType::kUInt8;
+    case 2:
+      return kSigned ? PixelType::kInt16 : PixelType::kUInt16;
+    case 4:
+      return kSigned ? PixelType::kInt32 : PixelType::kUInt32;
+    default:
+      return kSigned ? PixelType::kInt64 : PixelType::kUInt64;
+  }
+}
+
+/// Such as "uint8" or "float32".
 VOXCL_EXPORT const char* Name(PixelType type);
 
 /// Where an image's voxels are, with ITK's meaning: voxel i lies at
@@ -32,6 +64,11 @@ struct VOXCL_EXPORT Grid {
 
   [[nodiscard]] std::size_t VoxelCount() const { return size[0] * size[1] * size[2]; }
   [[nodiscard]] Vector3 PointAt(const Vector3& index) const;
+  /// The continuous index of a point.
+  [[nodiscard]] Vector3 IndexAt(const Vector3& point) const;
+
+  /// Whether both have the same voxels, to within a thousandth of a voxel.
+  [[nodiscard]] bool Matches(const Grid& other) const;
 };
 
 /// A grid, and how its pixels lie in memory: components first, then x, y and z.

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <voxcl/device_image.h>
 #include <voxcl/export.h>
+#include <voxcl/resampler.h>
+
+#include <optional>
 
 namespace voxcl {
-
-enum class Interpolation { kNearest, kLinear };
 
 struct RotationOptions {
   /// Right-handed turns about the physical x axis, then y, then z.
@@ -13,13 +13,23 @@ struct RotationOptions {
   Interpolation interpolation = Interpolation::kLinear;
   /// The value of voxels that come from outside the input. The pixel type must be able to hold it.
   double fill = 0;
+  /// A right-handed turn by `angle` degrees about `axis`, after those of `degrees`.
+  Vector3 axis{0, 0, 1};
+  double angle = 0;
+  /// The physical point that stays where it is. Unset: the image's centre.
+  std::optional<Vector3> centre;
+  /// Gives the output the size and origin with which nothing is cut off.
+  bool expand = false;
 };
 
-/// Turns the object in an image about the image's centre. The output has the input's grid and
-/// pixel type; integers are rounded to nearest.
+/// Turns the object in an image. The output has the input's pixel type; integers are rounded to
+/// nearest.
 class VOXCL_EXPORT Rotation {
  public:
   Rotation(Device device, const RotationOptions& options);
+
+  /// The input's grid, unless the options expand it.
+  [[nodiscard]] Grid OutputGrid(const Grid& input) const;
 
   [[nodiscard]] DeviceImage Run(const DeviceImage& input) const;
   void Run(const DeviceImage& input, const DeviceImage& output) const;
@@ -31,7 +41,9 @@ class VOXCL_EXPORT Rotation {
   static const char* GetOpenCLSource();
 
  private:
-  Device device_;
+  [[nodiscard]] ImageFormat Placed(ImageFormat output, const ImageFormat& input) const;
+
+  Resampler resampler_;
   RotationOptions options_;
 };
 

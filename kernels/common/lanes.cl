@@ -50,6 +50,12 @@
 #define CONVERT(type, value) JOIN(convert_, VECTOR(type))(value)
 #define REINTERPRET(type, value) JOIN(as_, VECTOR(type))(value)
 
+// Loads from `row` at `x`. Lanes past the row's `width` repeat its last value.
+#define LOAD_WITHIN(type, row, x, width) \
+  (LANES == 1 || (x) + LANES <= (width)  \
+       ? LOAD((row) + (x))               \
+       : GATHER(type, row, ClampIndex((x) + LANE_NUMBERS, (width)-1)))
+
 // Stores the first `count` lanes, or all if there are fewer, so that a row's end is not overrun.
 #define STORE_UP_TO(type, value, to, count)                                \
   do {                                                                     \
@@ -70,7 +76,8 @@ typedef VECTOR(long) longN;
 INLINE intN ClampIndex(intN index, int last) { return clamp(index, (intN)0, (intN)last); }
 
 // Exact at both ends, and finite for finite input: b - a is never formed, since it can overflow.
-INLINE floatN Lerp(floatN a, floatN b, floatN t) { return fma(t, b, fma(-t, a, a)); }
+#define LERP(a, b, t) fma(t, b, fma(-(t), a, a))
+INLINE floatN Lerp(floatN a, floatN b, floatN t) { return LERP(a, b, t); }
 
 // One row of an affine map, applied to a point.
 INLINE floatN Apply(float4 row, floatN x, floatN y, floatN z) {

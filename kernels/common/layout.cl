@@ -8,3 +8,9 @@ typedef struct {
 INLINE long RowStart(Layout layout, int y, int z) {
   return z * layout.slice_pitch + y * layout.row_pitch;
 }
+
+// An image that starts `first` values into its buffer.
+typedef struct {
+  Layout layout;
+  long first;
+} Part;

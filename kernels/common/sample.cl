@@ -1,17 +1,20 @@
 // Looks up an image between its voxels, by ITK's rules: a point is inside up to half a voxel past
 // the outer centres, and the edge voxel repeats there.
 //
-// PIXEL       the image's type
-// OFFSET      int, or long for an image of 2^31 values or more
-// BLEND_X     0 if look-ups never fall between two columns, else 1
+// OFFSET        int, or long for an image of 2^31 values or more
+// BLEND_X       0 if look-ups never fall between two columns, else 1
+// VOXEL_STRIDE  values from one voxel to the next: more than 1 for a field in ITK's layout
 
-#ifndef PIXEL
-#define PIXEL float
+#include "common/pixel.cl"
+
+#ifndef OFFSET
 #define OFFSET int
 #define BLEND_X 1
 #endif
+#ifndef VOXEL_STRIDE
+#define VOXEL_STRIDE 1
+#endif
 
-typedef VECTOR(PIXEL) pixelN;
 typedef VECTOR(OFFSET) offsetN;
 
 typedef struct {
@@ -22,58 +25,36 @@ typedef struct {
 // A continuous index along one axis.
 typedef struct {
   intN cell;
-  floatN fraction;
+  realN fraction;
 } Coordinate;
 
-// Splits a continuous index, and clears `inside` where it is off the axis or not a number.
-INLINE Coordinate Locate(floatN index, int size, intN* inside) {
-  const intN on_axis = (index >= -0.5f) & (index < size - 0.5f);
-  *inside &= on_axis;
-  const floatN safe = on_axis ? index : (floatN)0.0f;
-  const floatN cell = FLOOR(safe);
-  return (Coordinate){CONVERT(int, cell), safe - cell};
+typedef struct {
+  Coordinate x, y, z;
+} Place;
+
+// A point, a displacement or a continuous index.
+typedef struct {
+  floatN x, y, z;
+} Triple;
+
+INLINE Triple Plus(Triple a, Triple b) { return (Triple){a.x + b.x, a.y + b.y, a.z + b.z}; }
+INLINE Triple Times(Triple a, floatN factor) {
+  return (Triple){a.x * factor, a.y * factor, a.z * factor};
+}
+INLINE floatN Dot(Triple a, Triple b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+INLINE Triple PickTriple(intN mask, Triple yes, Triple no) {
+  return (Triple){mask ? yes.x : no.x, mask ? yes.y : no.y, mask ? yes.z : no.z};
+}
+INLINE Triple Spread(float4 value) {
+  return (Triple){(floatN)value.x, (floatN)value.y, (floatN)value.z};
+}
+INLINE Triple IndexOf(intN x, int y, int z) {
+  return (Triple){CONVERT(float, x), (floatN)y, (floatN)z};
 }
 
-// Moves a look-up in the outer half voxel, or beyond, onto the edge voxel. Both of its neighbours
-// then exist, so all eight corners lie at fixed distances from one offset.
-INLINE Coordinate KeepInside(Coordinate at, int size, int blend) {
-  const int last = size - 1 - blend;
-  const floatN fraction = at.cell < 0 ? (floatN)0.0f : at.fraction;
-  return (Coordinate){ClampIndex(at.cell, last), at.cell > last ? (floatN)1.0f : fraction};
-}
-
-INLINE offsetN OffsetOf(Layout layout, intN x, intN y, intN z) {
-  return CONVERT(OFFSET, z) * (OFFSET)layout.slice_pitch +
-         CONVERT(OFFSET, y) * (OFFSET)layout.row_pitch + CONVERT(OFFSET, x);
-}
-
-INLINE pixelN SampleNearest(global const PIXEL* image, Layout layout, intN x, intN y, intN z) {
-  const int4 last = layout.size - 1;
-  const offsetN at =
-      OffsetOf(layout, ClampIndex(x, last.x), ClampIndex(y, last.y), ClampIndex(z, last.z));
-  return GATHER(PIXEL, image, at);
-}
-
-INLINE floatN SampleRow(global const PIXEL* image, offsetN at, floatN fraction) {
-  const floatN left = CONVERT(float, GATHER(PIXEL, image, at));
-  return BLEND_X ? Lerp(left, CONVERT(float, GATHER(PIXEL, image + 1, at)), fraction) : left;
-}
-
-INLINE floatN SampleLinear(global const PIXEL* image, Sampler sampler, Coordinate x, Coordinate y,
-                           Coordinate z) {
-  const Layout layout = sampler.layout;
-  x = KeepInside(x, layout.size.x, BLEND_X);
-  y = KeepInside(y, layout.size.y, sampler.blend.y);
-  z = KeepInside(z, layout.size.z, sampler.blend.z);
-  const offsetN at = OffsetOf(layout, x.cell, y.cell, z.cell);
-  const long next_row = sampler.blend.y ? layout.row_pitch : 0;
-  const floatN front = Lerp(SampleRow(image, at, x.fraction),
-                            SampleRow(image + next_row, at, x.fraction), y.fraction);
-  if (!sampler.blend.z) return front;
-  image += layout.slice_pitch;
-  const floatN back = Lerp(SampleRow(image, at, x.fraction),
-                           SampleRow(image + next_row, at, x.fraction), y.fraction);
-  return Lerp(front, back, z.fraction);
+INLINE Triple Transform(Matrix matrix, Triple a) {
+  return (Triple){Apply(matrix.rows[0], a.x, a.y, a.z), Apply(matrix.rows[1], a.x, a.y, a.z),
+                  Apply(matrix.rows[2], a.x, a.y, a.z)};
 }
 
 // Takes a voxel of one grid, moved by a displacement in physical units, to a continuous index of
@@ -83,16 +64,71 @@ typedef struct {
   Matrix from_displacement;
 } DisplacedMap;
 
-INLINE floatN SampleDisplaced(global const PIXEL* image, Sampler sampler, DisplacedMap map, intN x,
-                              int y, int z, floatN ux, floatN uy, floatN uz, intN* inside) {
-  const int size[3] = {sampler.layout.size.x, sampler.layout.size.y, sampler.layout.size.z};
-  Coordinate at[3];
-  *inside = -1;
-#pragma unroll
-  for (int axis = 0; axis < 3; ++axis) {
-    const floatN index = Apply(map.from_index.rows[axis], CONVERT(float, x), (float)y, (float)z) +
-                         Apply(map.from_displacement.rows[axis], ux, uy, uz);
-    at[axis] = Locate(index, size[axis], inside);
-  }
-  return SampleLinear(image, sampler, at[0], at[1], at[2]);
+INLINE Triple Displace(DisplacedMap map, Triple voxel, Triple displacement) {
+  return Plus(Transform(map.from_index, voxel), Transform(map.from_displacement, displacement));
+}
+
+INLINE Coordinate SplitIndex(floatN index) {
+  const floatN cell = FLOOR(index);
+  return (Coordinate){CONVERT(int, cell), CONVERT(REAL, index - cell)};
+}
+
+// False too for what is not a number.
+INLINE intN IsOnAxis(floatN index, int size) { return (index >= -0.5f) & (index < size - 0.5f); }
+
+// Where `inside` is cleared, the place is the first voxel.
+INLINE Place Locate(Triple index, int4 size, intN* inside) {
+  *inside = IsOnAxis(index.x, size.x) & IsOnAxis(index.y, size.y) & IsOnAxis(index.z, size.z);
+  const Triple safe = PickTriple(*inside, index, Spread(0.0f));
+  return (Place){SplitIndex(safe.x), SplitIndex(safe.y), SplitIndex(safe.z)};
+}
+
+INLINE Coordinate NearestOnAxis(floatN index, int size) {
+  const floatN last = size - 1;
+  return SplitIndex(index > 0.0f ? (index < last ? index : last) : (floatN)0.0f);
+}
+
+// For fields, whose edge voxels extend without limit.
+INLINE Place LocateExtended(Triple index, int4 size) {
+  return (Place){NearestOnAxis(index.x, size.x), NearestOnAxis(index.y, size.y),
+                 NearestOnAxis(index.z, size.z)};
+}
+
+// Moves a look-up in the outer half voxel, or beyond, onto the edge voxel. Both of its neighbours
+// then exist, so all eight corners lie at fixed distances from one offset.
+INLINE Coordinate KeepInside(Coordinate at, int size, int blend) {
+  const int last = size - 1 - blend;
+  const realN fraction = Pick(at.cell < 0, (realN)0, at.fraction);
+  return (Coordinate){ClampIndex(at.cell, last), Pick(at.cell > last, (realN)1, fraction)};
+}
+
+INLINE offsetN OffsetOf(Layout layout, intN x, intN y, intN z) {
+  return CONVERT(OFFSET, z) * (OFFSET)layout.slice_pitch +
+         CONVERT(OFFSET, y) * (OFFSET)layout.row_pitch + CONVERT(OFFSET, x) * (OFFSET)VOXEL_STRIDE;
+}
+
+// Integers stay exactly constant where their neighbours are equal.
+INLINE realN Blend(realN a, realN b, realN t) {
+  return INTEGER_PIXEL ? fma(t, b - a, a) : LERP(a, b, t);
+}
+
+INLINE realN SampleRow(global const PIXEL* image, offsetN at, realN fraction) {
+  const realN left = ToReal(GATHER(PIXEL, image, at));
+  return BLEND_X ? Blend(left, ToReal(GATHER(PIXEL, image + VOXEL_STRIDE, at)), fraction) : left;
+}
+
+INLINE realN SampleLinear(global const PIXEL* image, Sampler sampler, Place place) {
+  const Layout layout = sampler.layout;
+  const Coordinate x = KeepInside(place.x, layout.size.x, BLEND_X);
+  const Coordinate y = KeepInside(place.y, layout.size.y, sampler.blend.y);
+  const Coordinate z = KeepInside(place.z, layout.size.z, sampler.blend.z);
+  const offsetN at = OffsetOf(layout, x.cell, y.cell, z.cell);
+  const long next_row = sampler.blend.y ? layout.row_pitch : 0;
+  const realN front = Blend(SampleRow(image, at, x.fraction),
+                            SampleRow(image + next_row, at, x.fraction), y.fraction);
+  if (!sampler.blend.z) return front;
+  image += layout.slice_pitch;
+  const realN back = Blend(SampleRow(image, at, x.fraction),
+                           SampleRow(image + next_row, at, x.fraction), y.fraction);
+  return Blend(front, back, z.fraction);
 }

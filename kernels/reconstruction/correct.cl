@@ -78,10 +78,7 @@ INLINE float Repaired(global const RAW* view, Layout layout, global const float*
   return value > 0 ? -log(LEAST_TRANSMISSION) : 0.0f;
 }
 
-#define LOAD_UP_TO(type, row, x, width)    \
-  (LANES == 1 || (x) + LANES <= (width)    \
-       ? CONVERT(float, LOAD((row) + (x))) \
-       : CONVERT(float, GATHER(type, row, ClampIndex((x) + LANE_NUMBERS, (width)-1))))
+#define LOAD_UP_TO(type, row, x, width) CONVERT(float, LOAD_WITHIN(type, row, x, width))
 
 kernel void Correct(global const RAW* restrict views, Layout layout, int first_slice,
                     global const float* restrict maps, Levels levels,

@@ -1,17 +1,33 @@
-// Thirion's demons as ITK's DemonsRegistrationFilter computes it: smooth the field, then add the
-// force that the fixed image's gradient and the intensity difference give.
+// The three demons variants, as ITK computes them. Images are packed floats, in which a value that
+// is not finite marks a voxel as left out. A field's components are separate volumes.
 //
-// DIMENSION  2 or 3
-// RADIUS     of the Gaussian, at most 3
-// MARGIN     unused floats around each working buffer, so that a vector load can overhang a row
+// The main kernel, DemonsIteration, smooths the field and in the same pass finishes each voxel in
+// one of three ways. The classic variant needs nothing else. See DemonsSolver for the others.
+//
+// FINISH           STORE_ONLY, ADD_FORCE or WARP_MOVING
+// RADIUS           of the widest Gaussian, at most 7
+// GRADIENT         which one the force follows
+// SEPARATE_UPDATE  1 to store the force by itself, 0 to add it to the field
+// TALLY            whether the metric and the change are summed
+// MARGIN           unused floats around each working buffer, so that a load can overhang a row
 
-#include "common/lanes.cl"
-#include "common/layout.cl"
-#include "common/sample.cl"
+#define STORE_ONLY 0
+#define ADD_FORCE 1
+#define WARP_MOVING 2
 
-#ifndef DIMENSION
-#define DIMENSION 3
+#define SYMMETRIC_GRADIENT 0
+#define FIXED_GRADIENT 1
+#define WARPED_GRADIENT 2
+#define MAPPED_GRADIENT 3
+
+#include "common/field.cl"
+
+#ifndef FINISH
+#define FINISH ADD_FORCE
 #define RADIUS 2
+#define GRADIENT FIXED_GRADIENT
+#define SEPARATE_UPDATE 0
+#define TALLY 0
 #define MARGIN 32
 #define STRIP 256
 #define ROWS 1
@@ -22,41 +38,12 @@
 #define GROUP_Y 1
 #endif
 
+#include "registration/demons_field.cl"
 #include "registration/demons_force.cl"
+#include "registration/demons_smoothing.cl"
 
 #if LANES == 1
 #include "registration/demons_gpu.cl"
 #else
 #include "registration/demons_cpu.cl"
 #endif
-
-// Copies an image of any pixel type and pitch into a working buffer of floats.
-#define DEFINE_IMPORT(type)                                                                       \
-  kernel void Import_##type(global const type* restrict image, Layout layout,                     \
-                            global float* restrict working) {                                     \
-    const int first = get_global_id(0) * LANES, y = get_global_id(1), z = get_global_id(2);       \
-    if (y >= layout.size.y) return;                                                               \
-    image += RowStart(layout, y, z);                                                              \
-    working += MARGIN + ((long)z * layout.size.y + y) * layout.size.x;                            \
-    for (int x = first; x < min(first + LANES, layout.size.x); ++x) working[x] = (float)image[x]; \
-  }
-
-DEFINE_IMPORT(uchar)
-DEFINE_IMPORT(short)
-DEFINE_IMPORT(ushort)
-DEFINE_IMPORT(float)
-
-// Writes the field as ITK stores it, with a voxel's components side by side.
-kernel void ExportField(global const float* restrict working, long component_pitch,
-                        global float* restrict field, Layout layout) {
-  const int first = get_global_id(0) * LANES, y = get_global_id(1), z = get_global_id(2);
-  if (y >= layout.size.y) return;
-  working += MARGIN + ((long)z * layout.size.y + y) * layout.size.x;
-  field += RowStart(layout, y, z);
-  for (long x = first; x < min(first + LANES, layout.size.x); ++x) {
-#pragma unroll
-    for (int axis = 0; axis < DIMENSION; ++axis) {
-      field[x * DIMENSION + axis] = working[axis * component_pitch + x];
-    }
-  }
-}

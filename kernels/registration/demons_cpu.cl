@@ -1,4 +1,4 @@
-// One demons iteration in one pass over memory, for CPUs.
+// Smooths the field and finishes each voxel in one pass over memory, for CPUs.
 //
 // A work-item owns a strip of STRIP x ROWS voxels in SLICES slices, and marches down its rows. Each
 // row is smoothed along z as it is read, then along x, and joins a ring of the last TAPS rows,
@@ -16,9 +16,8 @@ INLINE floatN SmoothAlongZ(global const float* const rows[TAPS], int x, float8 g
 }
 
 // Smooths `width` voxels of one component's row along z and x. The edge voxel repeats.
-INLINE void SmoothRow(global const float* component, Problem problem, int first_x, int width, int y,
-                      int z, floatN smoothed[VECTORS]) {
-  const Layout layout = problem.layout;
+INLINE void SmoothRow(global const float* component, Layout layout, Gaussian gaussian, int first_x,
+                      int width, int y, int z, floatN smoothed[VECTORS]) {
   global const float* rows[TAPS];
 #pragma unroll
   for (int tap = 0; tap < TAPS; ++tap) {
@@ -30,7 +29,7 @@ INLINE void SmoothRow(global const float* component, Problem problem, int first_
   float* line = (float*)line_vectors + LANES;
   const int remaining = layout.size.x - first_x;
   for (int x = first_x > 0 ? -LANES : 0; x < min(width + RADIUS, remaining); x += LANES) {
-    line_vectors[x / LANES + 1] = SmoothAlongZ(rows, x, problem.gaussian);
+    line_vectors[x / LANES + 1] = SmoothAlongZ(rows, x, gaussian.z);
   }
   if (first_x == 0) line_vectors[0] = line[0];
   for (int x = remaining; x < width + RADIUS; ++x) line[x] = line[remaining - 1];
@@ -39,7 +38,7 @@ INLINE void SmoothRow(global const float* component, Problem problem, int first_
     floatN values[TAPS];
 #pragma unroll
     for (int tap = 0; tap < TAPS; ++tap) values[tap] = LOAD(line + x + tap - RADIUS);
-    smoothed[x / LANES] = Smooth(values, problem.gaussian);
+    smoothed[x / LANES] = Smooth(values, gaussian.x);
   }
 }
 
@@ -50,22 +49,21 @@ INLINE floatN SmoothAlongY(floatN ring[TAPS][VECTORS], int oldest, int vector, f
   return Smooth(values, gaussian);
 }
 
-kernel void DemonsIteration(global const float* restrict fixed, global const float* restrict moving,
-                            global const float* restrict before, global float* restrict after,
-                            Problem problem) {
-  const int4 size = problem.layout.size;
+kernel void DemonsIteration(PASS_PARAMETERS, Gaussian gaussian) {
+  const Planes planes = problem.planes;
+  const int4 size = planes.layout.size;
   const int first_x = get_global_id(0) * STRIP, width = min(STRIP, size.x - first_x);
   const int first_y = get_global_id(1) * ROWS, end_y = min(first_y + ROWS, size.y);
   const int first_z = get_global_id(2) * SLICES, end_z = min(first_z + SLICES, size.z);
-  if (width <= 0 || first_y >= size.y) return;
 
+  Tally tally = {0};
   floatN ring[DIMENSION][TAPS][VECTORS];
-  for (int z = first_z; z < end_z; ++z) {
+  for (int z = first_z; z < end_z && width > 0 && first_y < size.y; ++z) {
     // Row y is finished once row y + RADIUS is in the ring.
     for (int y = first_y - 2 * RADIUS, slot = 0; y < end_y; ++y) {
       for (int axis = 0; axis < DIMENSION; ++axis) {
-        SmoothRow(before + MARGIN + axis * problem.component_pitch, problem, first_x, width,
-                  y + RADIUS, z, ring[axis][slot]);
+        SmoothRow(before + MARGIN + axis * planes.component_pitch, planes.layout, gaussian, first_x,
+                  width, y + RADIUS, z, ring[axis][slot]);
       }
       slot = (slot + 1) % TAPS;
       if (y < first_y) continue;
@@ -73,10 +71,11 @@ kernel void DemonsIteration(global const float* restrict fixed, global const flo
         floatN u[DIMENSION];
 #pragma unroll
         for (int axis = 0; axis < DIMENSION; ++axis) {
-          u[axis] = SmoothAlongY(ring[axis], slot, x / LANES, problem.gaussian);
+          u[axis] = SmoothAlongY(ring[axis], slot, x / LANES, gaussian.y);
         }
-        StoreUpdated(fixed, moving, after, problem, first_x + x, y, z, u);
+        Finish(PASS_BUFFERS, problem, first_x + x, y, z, ToTriple(u), &tally);
       }
     }
   }
+  if (TALLY && FINISH == ADD_FORCE) StoreTally(tally, tallies);
 }

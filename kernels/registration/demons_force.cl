@@ -1,71 +1,165 @@
-// What one demons iteration does at a voxel, once the field there is smoothed.
+// The force on a voxel.
 
-// ITK's limits below which a voxel exerts no force.
-#define LEAST_DIFFERENCE 0.001f
+// ITK's limit below which a voxel exerts no force.
 #define LEAST_DENOMINATOR 1e-9f
 
-#define TAPS (2 * RADIUS + 1)
-
 typedef struct {
-  Layout layout;  // Of the fixed image, and of each component of the field.
+  Planes planes;
   Sampler moving;
   DisplacedMap to_moving;
-  Matrix to_gradient;        // Central differences to a gradient along the world axes.
-  float8 gaussian;           // The taps, centre first.
-  long component_pitch;      // The field's components are separate volumes, this far apart.
-  float inverse_normaliser;  // One over the mean squared spacing.
+  Matrix to_gradient;  // Central differences to a gradient along the world axes.
+  Matrix probes;  // For each world axis, half a moving spacing as an index, and 1 / that spacing.
+  float inverse_normaliser;  // Weighs the difference against the gradient, which bounds the step.
+  float least_difference;
 } Problem;
 
-INLINE floatN Smooth(const floatN values[TAPS], float8 gaussian) {
-  const float taps[4] = {gaussian.s0, gaussian.s1, gaussian.s2, gaussian.s3};
-  floatN sum = taps[0] * values[RADIUS];
-#pragma unroll
-  for (int distance = 1; distance <= RADIUS; ++distance) {
-    sum += taps[distance] * (values[RADIUS - distance] + values[RADIUS + distance]);
-  }
-  return sum;
+typedef struct {
+  global const float* fixed;
+  global const float* moving;
+  global float* field;   // The field that is written.
+  global float* update;  // For SEPARATE_UPDATE.
+  global float* warped;  // The moving image on the fixed grid.
+} Buffers;
+
+INLINE intN IsFinite(floatN value) { return fabs(value) < INFINITY; }
+INLINE floatN FiniteOrZero(floatN value) { return IsFinite(value) ? value : (floatN)0.0f; }
+
+INLINE Triple MovingIndex(Problem problem, int x, int y, int z, Triple u) {
+  return Displace(problem.to_moving, IndexOf(x + LANE_NUMBERS, y, z), u);
+}
+
+// Not a number outside.
+INLINE floatN SampleMoving(global const float* moving, Problem problem, Triple index) {
+  intN inside;
+  const Place place = Locate(index, problem.moving.layout.size, &inside);
+  const floatN value = SampleLinear(moving + MARGIN, problem.moving, place);
+  return inside ? value : (floatN)NAN;
 }
 
 // Zero on the first and last voxel of the axis.
 INLINE floatN CentralDifference(global const float* centre, long pitch, int index, int size) {
   const long step = index > 0 && index < size - 1 ? pitch : 0;
-  return LOAD(centre + step) - LOAD(centre - step);
+  return FiniteOrZero(LOAD(centre + step) - LOAD(centre - step));
 }
 
-// Adds the force to the smoothed displacement `u`, and stores the sum in `field`.
-INLINE void StoreUpdated(global const float* fixed, global const float* moving, global float* field,
-                         Problem problem, int x, int y, int z, const floatN u[DIMENSION]) {
-  const Layout layout = problem.layout;
-  const long voxel = RowStart(layout, y, z) + x;
+INLINE Triple FixedDifferences(global const float* centre, Layout layout, int x, int y, int z) {
+  const intN between = (x + LANE_NUMBERS > 0) & (x + LANE_NUMBERS < layout.size.x - 1);
+  return (Triple){between ? FiniteOrZero(LOAD(centre + 1) - LOAD(centre - 1)) : (floatN)0.0f,
+                  CentralDifference(centre, layout.row_pitch, y, layout.size.y),
+                  CentralDifference(centre, layout.slice_pitch, z, layout.size.z)};
+}
+
+// One-sided, and doubled to match, where one neighbour is missing.
+INLINE floatN AvailableDifference(floatN before, floatN centre, floatN after) {
+  const floatN one_sided = 2.0f * (IsFinite(after) ? after - centre : centre - before);
+  return IsFinite(after - before) ? after - before : FiniteOrZero(one_sided);
+}
+
+INLINE floatN WarpedDifference(global const float* centre, long pitch, int index, int size) {
+  return AvailableDifference(index > 0 ? LOAD(centre - pitch) : (floatN)NAN, LOAD(centre),
+                             index < size - 1 ? LOAD(centre + pitch) : (floatN)NAN);
+}
+
+INLINE Triple WarpedDifferences(global const float* centre, Layout layout, int x, int y, int z) {
   const intN xs = x + LANE_NUMBERS;
-  global const float* centre = fixed + MARGIN + voxel;
-
-  const intN between = (xs > 0) & (xs < layout.size.x - 1);
-  const floatN dx = between ? LOAD(centre + 1) - LOAD(centre - 1) : (floatN)0.0f;
-  const floatN dy = CentralDifference(centre, layout.row_pitch, y, layout.size.y);
-  const floatN dz = CentralDifference(centre, layout.slice_pitch, z, layout.size.z);
-
-  intN inside;
-  const floatN uz = DIMENSION == 3 ? u[DIMENSION - 1] : (floatN)0.0f;
-  const floatN difference =
-      LOAD(centre) - SampleDisplaced(moving + MARGIN, problem.moving, problem.to_moving, xs, y, z,
-                                     u[0], u[1], uz, &inside);
-
-  floatN gradient[DIMENSION];
-  floatN denominator = difference * difference * problem.inverse_normaliser;
-#pragma unroll
-  for (int axis = 0; axis < DIMENSION; ++axis) {
-    gradient[axis] = Apply(problem.to_gradient.rows[axis], dx, dy, dz);
-    denominator += gradient[axis] * gradient[axis];
-  }
-  // The last test keeps a voxel that is not finite from spreading through the field.
-  const intN pushes = inside & (fabs(difference) >= LEAST_DIFFERENCE) &
-                      (denominator >= LEAST_DENOMINATOR) & (denominator < INFINITY);
-  const floatN speed = difference / denominator;
-#pragma unroll
-  for (int axis = 0; axis < DIMENSION; ++axis) {
-    const floatN updated = pushes ? u[axis] + speed * gradient[axis] : u[axis];
-    STORE_UP_TO(float, updated, field + MARGIN + axis * problem.component_pitch + voxel,
-                layout.size.x - x);
-  }
+  return (Triple){AvailableDifference(xs > 0 ? LOAD(centre - 1) : (floatN)NAN, LOAD(centre),
+                                      xs < layout.size.x - 1 ? LOAD(centre + 1) : (floatN)NAN),
+                  WarpedDifference(centre, layout.row_pitch, y, layout.size.y),
+                  WarpedDifference(centre, layout.slice_pitch, z, layout.size.z)};
 }
+
+INLINE floatN MovingSlope(global const float* moving, Problem problem, Triple index, int axis) {
+  const float4 probe = problem.probes.rows[axis];
+  return FiniteOrZero(probe.w * (SampleMoving(moving, problem, Plus(index, Spread(probe))) -
+                                 SampleMoving(moving, problem, Plus(index, Spread(-probe)))));
+}
+
+// Along the world axes. The symmetric one is the mean of the two images'.
+INLINE Triple Gradient(Buffers buffers, Problem problem, int x, int y, int z, Triple u) {
+  if (GRADIENT == MAPPED_GRADIENT) {
+    const Triple index = MovingIndex(problem, x, y, z, u);
+    return (Triple){MovingSlope(buffers.moving, problem, index, 0),
+                    MovingSlope(buffers.moving, problem, index, 1),
+                    DIMENSION == 3 ? MovingSlope(buffers.moving, problem, index, 2) : (floatN)0.0f};
+  }
+  const Layout layout = problem.planes.layout;
+  const long voxel = VoxelAt(problem.planes, x, y, z);
+  Triple differences = GRADIENT == WARPED_GRADIENT
+                           ? WarpedDifferences(buffers.warped + voxel, layout, x, y, z)
+                           : FixedDifferences(buffers.fixed + voxel, layout, x, y, z);
+  if (GRADIENT == SYMMETRIC_GRADIENT) {
+    differences = Plus(differences, WarpedDifferences(buffers.warped + voxel, layout, x, y, z));
+    differences = Times(differences, 0.5f);
+  }
+  return Transform(problem.to_gradient, differences);
+}
+
+// `warped` is the moving image at x + u. ITK's two formulas are this one, with other normalisers.
+INLINE Triple Force(Buffers buffers, Problem problem, int x, int y, int z, Triple u, floatN warped,
+                    Tally* tally) {
+  const floatN difference = LOAD(buffers.fixed + VoxelAt(problem.planes, x, y, z)) - warped;
+  const Triple gradient = Gradient(buffers, problem, x, y, z, u);
+  const floatN denominator =
+      difference * difference * problem.inverse_normaliser + Dot(gradient, gradient);
+  const float least = FINISH == WARP_MOVING ? LEAST_DENOMINATOR / 4 : LEAST_DENOMINATOR;
+  const intN pushes = (fabs(difference) >= problem.least_difference) & (denominator >= least) &
+                      (denominator < INFINITY);
+  const Triple force = PickTriple(pushes, Times(gradient, difference / denominator), Spread(0.0f));
+  if (TALLY) {
+    const intN counts = IsFinite(difference) & (x + LANE_NUMBERS < problem.planes.layout.size.x);
+    tally->squared_difference += counts ? difference * difference : (floatN)0.0f;
+    tally->squared_change += counts ? Dot(force, force) : (floatN)0.0f;
+    tally->count += counts ? (floatN)1.0f : (floatN)0.0f;
+  }
+  return force;
+}
+
+// What becomes of a voxel once its displacement `u` is smoothed.
+INLINE void Finish(Buffers buffers, Problem problem, int x, int y, int z, Triple u, Tally* tally) {
+  const Planes planes = problem.planes;
+  if (FINISH != STORE_ONLY) {
+    const floatN warped = SampleMoving(buffers.moving, problem, MovingIndex(problem, x, y, z, u));
+    if (FINISH == WARP_MOVING) {
+      STORE_UP_TO(float, warped, buffers.warped + VoxelAt(planes, x, y, z),
+                  planes.layout.size.x - x);
+    } else if (SEPARATE_UPDATE) {
+      StoreField(Force(buffers, problem, x, y, z, u, warped, tally), buffers.update, planes, x, y,
+                 z);
+    } else {
+      u = Plus(u, Force(buffers, problem, x, y, z, u, warped, tally));
+    }
+  }
+  StoreField(u, buffers.field, planes, x, y, z);
+}
+
+// The parameters of every kernel that reads the field `before` and may need the images.
+#define PASS_PARAMETERS                                                                     \
+  Problem problem, global const float *restrict fixed, global const float *restrict moving, \
+      global const float *restrict before, global float *restrict after,                    \
+      global float *restrict update, global float *restrict warped,                         \
+      global float4 *restrict tallies
+#define PASS_BUFFERS ((Buffers){fixed, moving, after, update, warped})
+
+kernel void FinishUnsmoothed(PASS_PARAMETERS) {
+  Tally tally = {0};
+  FOR_OWN_VOXELS(problem.planes.layout.size) {
+    Finish(PASS_BUFFERS, problem, x, y, z, LoadField(before, problem.planes, x, y, z), &tally);
+  }
+  if (TALLY && FINISH == ADD_FORCE) StoreTally(tally, tallies);
+}
+
+#if FINISH == WARP_MOVING
+// The force of the symmetric and diffeomorphic variants, whose gradient needs warped neighbours.
+kernel void ForceFromWarped(PASS_PARAMETERS) {
+  const Planes planes = problem.planes;
+  Tally tally = {0};
+  FOR_OWN_VOXELS(planes.layout.size) {
+    const Triple u = LoadField(before, planes, x, y, z);
+    const floatN value = LOAD(warped + VoxelAt(planes, x, y, z));
+    const Triple force = Force(PASS_BUFFERS, problem, x, y, z, u, value, &tally);
+    StoreField(SEPARATE_UPDATE ? force : Plus(u, force), SEPARATE_UPDATE ? update : after, planes,
+               x, y, z);
+  }
+  if (TALLY) StoreTally(tally, tallies);
+}
+#endif

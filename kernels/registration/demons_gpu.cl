@@ -1,4 +1,4 @@
-// One demons iteration in one pass over memory, for GPUs.
+// Smooths the field and finishes each voxel in one pass over memory, for GPUs.
 //
 // A group owns a tile of GROUP_X x TILE_Y voxels and marches it through SLICES slices. Each slice
 // is staged in local memory with its halo and smoothed there along x, then y. A work-item keeps
@@ -25,15 +25,15 @@ INLINE void FindCells(Layout layout, OFFSET cells[CELLS_PER_ITEM]) {
   }
 }
 
-INLINE void FetchSlice(global const float* field, Problem problem, int z,
+INLINE void FetchSlice(global const float* field, Planes planes, int z,
                        const OFFSET cells[CELLS_PER_ITEM],
                        float fetched[DIMENSION][CELLS_PER_ITEM]) {
-  field += MARGIN + clamp(z, 0, problem.layout.size.z - 1) * problem.layout.slice_pitch;
+  field += MARGIN + clamp(z, 0, planes.layout.size.z - 1) * planes.layout.slice_pitch;
 #pragma unroll
   for (int axis = 0; axis < DIMENSION; ++axis) {
 #pragma unroll
     for (int share = 0; share < CELLS_PER_ITEM; ++share) {
-      fetched[axis][share] = (field + axis * problem.component_pitch)[cells[share]];
+      fetched[axis][share] = (field + axis * planes.component_pitch)[cells[share]];
     }
   }
 }
@@ -87,41 +87,42 @@ INLINE void SmoothAlongY(local float along_x[DIMENSION][HALO_Y * GROUP_X],
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void DemonsIteration(
-    global const float* restrict fixed, global const float* restrict moving,
-    global const float* restrict before, global float* restrict after, Problem problem) {
+    PASS_PARAMETERS, Gaussian gaussian) {
   local float staged[DIMENSION][CELLS_PER_ITEM * GROUP_SIZE];
   local float along_x[DIMENSION][HALO_Y * GROUP_X];
-  const int4 size = problem.layout.size;
+  const int4 size = problem.planes.layout.size;
   const int x = get_global_id(0), first_y = get_global_id(1) * ROWS;
   const int first_z = get_global_id(2) * SLICES, end_z = min(first_z + SLICES, size.z);
 
+  Tally tally = {0};
   OFFSET cells[CELLS_PER_ITEM];
   float fetched[DIMENSION][CELLS_PER_ITEM];
   float history[ROWS][DIMENSION][TAPS] = {{{0}}};
-  FindCells(problem.layout, cells);
-  FetchSlice(before, problem, first_z - RADIUS_Z, cells, fetched);
+  FindCells(problem.planes.layout, cells);
+  FetchSlice(before, problem.planes, first_z - RADIUS_Z, cells, fetched);
 
   // Slice z is finished once slice z + RADIUS_Z has been staged.
   for (int z = first_z - 2 * RADIUS_Z; z < end_z; ++z) {
     StageSlice(fetched, staged);
     barrier(CLK_LOCAL_MEM_FENCE);
     // The next slice is in flight while this one is worked on.
-    if (z + 1 < end_z) FetchSlice(before, problem, z + 1 + RADIUS_Z, cells, fetched);
-    SmoothAlongX(staged, along_x, problem.gaussian);
+    if (z + 1 < end_z) FetchSlice(before, problem.planes, z + 1 + RADIUS_Z, cells, fetched);
+    SmoothAlongX(staged, along_x, gaussian.x);
     barrier(CLK_LOCAL_MEM_FENCE);
-    SmoothAlongY(along_x, history, problem.gaussian);
+    SmoothAlongY(along_x, history, gaussian.y);
 
 #pragma unroll
     for (int row = 0; row < ROWS; ++row) {
       float u[DIMENSION];
 #pragma unroll
       for (int axis = 0; axis < DIMENSION; ++axis) {
-        u[axis] = DIMENSION == 3 ? Smooth(history[row][axis], problem.gaussian)
-                                 : history[row][axis][TAPS - 1];
+        u[axis] =
+            DIMENSION == 3 ? Smooth(history[row][axis], gaussian.z) : history[row][axis][TAPS - 1];
       }
       if (z >= first_z && x < size.x && first_y + row < size.y) {
-        StoreUpdated(fixed, moving, after, problem, x, first_y + row, z, u);
+        Finish(PASS_BUFFERS, problem, x, first_y + row, z, ToTriple(u), &tally);
       }
     }
   }
+  if (TALLY && FINISH == ADD_FORCE) StoreTally(tally, tallies);
 }

@@ -1,20 +1,25 @@
-// Resamples an image through an affine map or a displacement field, in the image's own pixel type.
+// Resamples an image through an affine map or a displacement field.
 //
 // A work-item covers LANES x ROWS x SLICES output voxels, and a group makes a compact brick of
 // them. A turned brick still reads a compact part of the input, which stays in the first cache.
 //
-// INTEGER_PIXEL  whether results are rounded
-// NEAREST        1 for the nearest voxel, 0 for linear interpolation
+// METHOD  one of the four below. COPY is NEAREST between equal types, and keeps every bit.
 
-#include "common/lanes.cl"
-#include "common/layout.cl"
-#include "common/sample.cl"
+#define NEAREST 0
+#define LINEAR 1
+#define CUBIC 2
+#define COPY 3
 
-#ifndef ROWS
+#include "common/field.cl"
+
+#ifndef METHOD
+#define METHOD LINEAR
 #define ROWS 1
 #define SLICES 1
-#define INTEGER_PIXEL 0
-#define NEAREST 0
+#endif
+
+#if METHOD == CUBIC
+#include "resample/cubic.cl"
 #endif
 
 // Positions are fixed-point numbers. Floats would blur the far end of a long axis, and would put
@@ -32,32 +37,35 @@ INLINE intN WholePart(longN position) { return CONVERT(int, position >> FRACTION
 
 INLINE Coordinate Split(longN position) {
   position -= HALF_VOXEL;
-  return (Coordinate){WholePart(position), CONVERT(float, CONVERT(uint, position)) * 0x1p-32f};
+  return (Coordinate){WholePart(position), CONVERT(REAL, CONVERT(uint, position)) * 0x1p-32f};
 }
 
 INLINE intN IsWithin(intN index, int size) { return REINTERPRET(uint, index) < (uint)size; }
 
-// An interpolated value lies between its neighbours, so it needs no saturation.
-INLINE pixelN ToPixel(floatN value) {
-#if INTEGER_PIXEL
-  return CONVERT(PIXEL, CONVERT(int, RINT(value)));
-#else
-  return value;
-#endif
+INLINE pixelN SampleNearest(global const PIXEL* image, Layout layout, intN x, intN y, intN z) {
+  const int4 last = layout.size - 1;
+  const offsetN at =
+      OffsetOf(layout, ClampIndex(x, last.x), ClampIndex(y, last.y), ClampIndex(z, last.z));
+  return GATHER(PIXEL, image, at);
 }
 
-INLINE pixelN ResampleAt(global const PIXEL* input, Sampler sampler, longN px, longN py, longN pz,
-                         float fill) {
+INLINE resultN ResampleAt(global const PIXEL* input, Sampler sampler, longN px, longN py, longN pz,
+                          RESULT fill) {
   const int4 size = sampler.layout.size;
   const intN x = WholePart(px), y = WholePart(py), z = WholePart(pz);
   const intN inside = IsWithin(x, size.x) & IsWithin(y, size.y) & IsWithin(z, size.z);
-  if (!ANY(inside)) return ToPixel(fill);
-#if NEAREST
-  const floatN value = CONVERT(float, SampleNearest(input, sampler.layout, x, y, z));
+  if (!ANY(inside)) return fill;
+  const Place place = {Split(px), Split(py), Split(pz)};
+#if METHOD == COPY
+  const resultN value = SampleNearest(input, sampler.layout, x, y, z);
+#elif METHOD == NEAREST
+  const resultN value = ToResult(ToReal(SampleNearest(input, sampler.layout, x, y, z)));
+#elif METHOD == LINEAR
+  const resultN value = ToResult(SampleLinear(input, sampler, place));
 #else
-  const floatN value = SampleLinear(input, sampler, Split(px), Split(py), Split(pz));
+  const resultN value = ToResult(SampleCubic(input, sampler, place, inside));
 #endif
-  return ToPixel(inside ? value : (floatN)fill);
+  return PickResult(inside, value, (resultN)fill);
 }
 
 INLINE longN PositionOf(long4 row, int x, int y, int z) {
@@ -65,8 +73,8 @@ INLINE longN PositionOf(long4 row, int x, int y, int z) {
 }
 
 kernel void ResampleAffine(global const PIXEL* restrict input, Sampler sampler,
-                           global PIXEL* restrict output, Layout layout, FixedPointMap map,
-                           float fill) {
+                           global RESULT* restrict output, Layout layout, RESULT fill,
+                           FixedPointMap map) {
   const int x = get_global_id(0) * LANES;
   const int first_y = get_global_id(1) * ROWS;
   const int first_z = get_group_id(2) * get_local_size(2) * SLICES + get_local_id(2);
@@ -78,8 +86,8 @@ kernel void ResampleAffine(global const PIXEL* restrict input, Sampler sampler,
     longN py = PositionOf(map.rows[1], x, y, first_z);
     longN pz = PositionOf(map.rows[2], x, y, first_z);
     for (int slice = 0, z = first_z; slice < SLICES && z < layout.size.z; ++slice, z += z_step) {
-      const pixelN value = ResampleAt(input, sampler, px, py, pz, fill);
-      STORE_UP_TO(PIXEL, value, output + RowStart(layout, y, z) + x, layout.size.x - x);
+      const resultN value = ResampleAt(input, sampler, px, py, pz, fill);
+      STORE_UP_TO(RESULT, value, output + RowStart(layout, y, z) + x, layout.size.x - x);
       px += map.rows[0].z * z_step;
       py += map.rows[1].z * z_step;
       pz += map.rows[2].z * z_step;
@@ -87,22 +95,24 @@ kernel void ResampleAffine(global const PIXEL* restrict input, Sampler sampler,
   }
 }
 
-// The field has `components` interleaved floats a voxel. A work-item covers LANES voxels.
-kernel void ResampleThroughField(global const PIXEL* restrict input, Sampler sampler,
-                                 global const float* restrict field, Layout field_layout,
-                                 int components, global PIXEL* restrict output, Layout layout,
-                                 DisplacedMap map, float fill) {
-  const int x = get_global_id(0) * LANES, y = get_global_id(1), z = get_global_id(2);
-  if (x >= layout.size.x || y >= layout.size.y || z >= layout.size.z) return;
+// A shift that is longer than any axis, or not a number, leads outside.
+INLINE longN Shifted(longN position, floatN voxels) {
+  const float longest = 0x1p30f;
+  const floatN safe = fabs(voxels) < longest ? voxels : (floatN)-longest;
+  return position + CONVERT(long, safe * 0x1p32f);
+}
 
-  const intN xs = ClampIndex(x + LANE_NUMBERS, layout.size.x - 1);
-  const longN at = CONVERT(long, xs) * components;
-  field += RowStart(field_layout, y, z);
-  const floatN ux = GATHER(float, field, at);
-  const floatN uy = GATHER(float, field + 1, at);
-  const floatN uz = components == 3 ? GATHER(float, field + 2, at) : (floatN)0.0f;
-  intN inside;
-  const floatN sample = SampleDisplaced(input, sampler, map, xs, y, z, ux, uy, uz, &inside);
-  const pixelN value = ToPixel(inside ? sample : (floatN)fill);
-  STORE_UP_TO(PIXEL, value, output + RowStart(layout, y, z) + x, layout.size.x - x);
+// A field streams in, and moves neighbours alike, so rows serve it better than bricks.
+kernel void ResampleThroughField(global const PIXEL* restrict input, Sampler sampler,
+                                 global RESULT* restrict output, Layout layout, RESULT fill,
+                                 FixedPointMap map, global const float* restrict field,
+                                 Layout field_layout, Matrix to_voxels) {
+  FOR_OWN_VOXELS(layout.size) {
+    const Triple shift = Transform(to_voxels, LoadInterleaved(field, field_layout, x, y, z));
+    const resultN value =
+        ResampleAt(input, sampler, Shifted(PositionOf(map.rows[0], x, y, z), shift.x),
+                   Shifted(PositionOf(map.rows[1], x, y, z), shift.y),
+                   Shifted(PositionOf(map.rows[2], x, y, z), shift.z), fill);
+    STORE_UP_TO(RESULT, value, output + RowStart(layout, y, z) + x, layout.size.x - x);
+  }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <voxcl/demons.h>
 #include <voxcl/fdk.h>
 #include <voxcl/itk/projection_files.h>
 #include <voxcl/rotation.h>
@@ -57,7 +58,7 @@ struct ScanArguments {
   ScanDescription description;
   std::string folder;
   std::string pattern;
-  itk::FileOrder order = itk::FileOrder::kNatural;
+  FileOrder order = FileOrder::kNatural;
   std::optional<std::size_t> submatch;
   std::vector<double> pixel_size;
   std::vector<double> new_spacing;
@@ -67,7 +68,7 @@ struct ScanArguments {
   std::vector<std::size_t> upper_crop;
   std::vector<std::size_t> binning;
   std::vector<std::size_t> median_radius;
-  itk::ReadOptions read;
+  ReadOptions read;
   std::vector<std::string> flats;
   std::vector<std::string> darks;
   Correction correction;
@@ -100,20 +101,81 @@ struct DemonsCommand {
   std::string device;
   std::string fixed;
   std::string moving;
+  std::vector<std::size_t> volumes;
+  std::string initial_field;
+  std::string fixed_mask;
+  std::string moving_mask;
   std::string field;
   std::string output;
   std::string preview;
-  std::size_t iterations = 10;
+  std::vector<std::size_t> iterations{10};
+  std::optional<std::size_t> levels;
+  std::vector<double> field_sigma{1};
+  std::vector<double> update_sigma{0};
+  bool match_histograms = false;
+  HistogramMatching matching;
+  DemonsOptions options;
+  ResampleOptions resampling;
+  bool verbose = false;
   void Run() const;
 };
 
-struct RotateCommand {
+/// What rotate, resample and warp share.
+struct ResamplingArguments {
   std::string device;
   std::string input;
+  std::optional<std::size_t> volume;
   std::string output;
   std::string preview;
+  ResampleOptions options;
+};
+
+struct RotateCommand : ResamplingArguments {
   std::vector<double> angles;
-  RotationOptions options;
+  std::vector<double> axis;
+  std::optional<double> angle;
+  std::vector<double> centre;
+  bool expand = false;
+  void Run() const;
+};
+
+struct ResampleCommand : ResamplingArguments {
+  std::string transform;
+  std::string like;
+  std::vector<double> spacing;
+  void Run() const;
+};
+
+struct WarpCommand : ResamplingArguments {
+  std::string field;
+  std::string like;
+  void Run() const;
+};
+
+/// What the subcommands of `voxcl field` share.
+struct FieldArguments {
+  std::string device;
+  std::string field;
+  std::string output;
+};
+
+struct ComposeCommand : FieldArguments {
+  std::string second;
+  void Run() const;
+};
+
+struct InvertCommand : FieldArguments {
+  std::string like;
+  void Run() const;
+};
+
+struct JacobianCommand : FieldArguments {
+  std::string preview;
+  void Run() const;
+};
+
+struct PointsCommand : FieldArguments {
+  std::string points;
   void Run() const;
 };
 

@@ -91,11 +91,11 @@ DeviceImage ScanAndReconstruct(const Device& device, const Phantom& phantom, con
 void Save(const std::filesystem::path& folder, const std::vector<std::string>& names,
           const std::vector<const Image*>& volumes) {
   for (std::size_t each = 0; each < names.size(); ++each) {
-    itk::WriteImage(*volumes[each], folder / (names[each] + ".mha"));
+    WriteImage(*volumes[each], folder / (names[each] + ".mha"));
   }
   const Grid& grid = volumes.front()->GetGrid();
   const auto slice = std::lround((-kPhantomRadius / 4 - grid.origin[1]) / grid.spacing[1]);
-  itk::WriteImage(ContactSheet(volumes, slice, kWhite), folder / "contact_sheet.png");
+  WriteImage(ContactSheet(volumes, slice, kWhite), folder / "contact_sheet.png");
   fmt::print("wrote {}: {} as .mha, and side by side in contact_sheet.png\n", folder.string(),
              fmt::join(names, ", "));
 }

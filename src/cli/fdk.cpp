@@ -14,7 +14,7 @@ namespace {
 Grid VolumeOf(const VolumeArguments& given, const Scan& scan) {
   constexpr std::size_t kDefaultSize = 256;
   if (!given.like.empty()) {
-    const Grid grid = itk::ReadImageFormat(given.like).grid;
+    const Grid grid = ReadImageFormat(given.like, 0).grid;
     Require(grid.dimension == 3, "--like needs a 3D image, but {} is 2D", given.like);
     return grid;
   }

@@ -17,11 +17,11 @@ void AddSource(CLI::App& parser, ScanArguments& scan) {
   parser.add_option("-p,--path", scan.folder, "The folder with the projections");
   parser.add_option("-r,--regexp", scan.pattern, "A regular expression for their names");
   AddChoice(parser, "--sort", scan.order,
-            {{"natural", itk::FileOrder::kNatural}, {"text", itk::FileOrder::kText}},
+            {{"natural", FileOrder::kNatural}, {"text", FileOrder::kText}},
             "The files' order [natural: 2 before 10]");
   parser
       .add_flag_callback(
-          "--nsort", [&scan] { scan.order = itk::FileOrder::kNumeric; },
+          "--nsort", [&scan] { scan.order = FileOrder::kNumeric; },
           "Sort by the number that the submatch starts with")
       ->excludes("--sort");
   parser.add_option("--submatch", scan.submatch, "The group of the match to sort by")

@@ -40,17 +40,16 @@ fs::path GeometryFile(const ScanArguments& arguments) {
   return found.empty() ? "" : found.front();
 }
 
-itk::FileList FindProjections(const ScanArguments& arguments, const fs::path& geometry_file,
-                              const std::optional<itk::NikonScan>& nikon) {
+FileList FindProjections(const ScanArguments& arguments, const fs::path& geometry_file,
+                         const std::optional<NikonScan>& nikon) {
   Require(!arguments.folder.empty() || nikon, "give the folder with the projections (-p)");
   const fs::path folder = arguments.folder.empty() ? fs::absolute(geometry_file).parent_path()
                                                    : fs::path(arguments.folder);
   std::string pattern = arguments.pattern;
   if (pattern.empty()) pattern = nikon ? nikon->pattern : VendorPattern(folder);
-  const bool numeric = arguments.order == itk::FileOrder::kNumeric;
-  itk::FileList list =
-      itk::FindImages(folder, pattern, arguments.order,
-                      numeric ? arguments.submatch.value_or(0) : arguments.submatch);
+  const bool numeric = arguments.order == FileOrder::kNumeric;
+  FileList list = FindImages(folder, pattern, arguments.order,
+                             numeric ? arguments.submatch.value_or(0) : arguments.submatch);
   if (!list.skipped.empty()) {
     Note(fmt::format("skipped {} matching file(s) that are not images, such as {}",
                      list.skipped.size(), list.skipped.front().filename().string()));
@@ -63,9 +62,8 @@ itk::FileList FindProjections(const ScanArguments& arguments, const fs::path& ge
   return list;
 }
 
-itk::ReadOptions ReadOptionsOf(const ScanArguments& arguments,
-                               const std::optional<itk::NikonScan>& nikon) {
-  itk::ReadOptions options = arguments.read;
+ReadOptions ReadOptionsOf(const ScanArguments& arguments, const std::optional<NikonScan>& nikon) {
+  ReadOptions options = arguments.read;
   if (nikon) options.spacing = nikon->pixel_size;
   if (!arguments.pixel_size.empty()) options.spacing = Filled<2>(arguments.pixel_size);
   if (!arguments.new_spacing.empty()) options.spacing = Filled<2>(arguments.new_spacing);
@@ -83,7 +81,7 @@ itk::ReadOptions ReadOptionsOf(const ScanArguments& arguments,
   return options;
 }
 
-void RequireNikonsDetector(const itk::NikonScan& nikon, const Size3& stored,
+void RequireNikonsDetector(const NikonScan& nikon, const Size3& stored,
                            const ScanArguments& arguments) {
   Require((stored[0] == nikon.pixels[0] && stored[1] == nikon.pixels[1]) ||
               !arguments.pixel_size.empty() || !arguments.new_spacing.empty(),
@@ -93,13 +91,12 @@ void RequireNikonsDetector(const itk::NikonScan& nikon, const Size3& stored,
 }
 
 // Nikon's scanners often take one more image than they count, back at the start.
-ScanGeometry NikonGeometry(const itk::NikonScan& nikon, std::size_t images) {
+ScanGeometry NikonGeometry(const NikonScan& nikon, std::size_t images) {
   const std::size_t views = images == nikon.views + 1 ? images : nikon.views;
   return CircularScan(nikon.first_view, views, nikon.step_degrees * static_cast<double>(views));
 }
 
-ScanGeometry GeometryWithoutFile(const ScanArguments& arguments,
-                                 const itk::ProjectionFiles& files) {
+ScanGeometry GeometryWithoutFile(const ScanArguments& arguments, const ProjectionFiles& files) {
   const ScanDescription& given = arguments.description;
   ScanGeometry geometry = files.HeaderGeometry();
   if (geometry.empty() || given.has_angles_or_offsets) {
@@ -121,17 +118,16 @@ ScanGeometry GeometryWithoutFile(const ScanArguments& arguments,
   return geometry;
 }
 
-std::shared_ptr<const Image> MeanField(const std::vector<std::string>& files,
-                                       itk::ReadOptions options) {
+std::shared_ptr<const Image> MeanField(const std::vector<std::string>& files, ReadOptions options) {
   if (files.empty()) return nullptr;
   options.sinogram_views = 0;
   if (options.lower_crop) options.lower_crop->back() = 0;
   if (options.upper_crop) options.upper_crop->back() = 0;
   return std::make_shared<const Image>(
-      itk::ProjectionFiles({files.begin(), files.end()}, options).Mean());
+      ProjectionFiles({files.begin(), files.end()}, options).Mean());
 }
 
-Correction CorrectionOf(const ScanArguments& arguments, const itk::ReadOptions& options,
+Correction CorrectionOf(const ScanArguments& arguments, const ReadOptions& options,
                         const Scan& scan) {
   Correction correction = arguments.correction;
   correction.flat = MeanField(arguments.flats, options);
@@ -163,24 +159,24 @@ Correction CorrectionOf(const ScanArguments& arguments, const itk::ReadOptions& 
 
 Scan OpenScan(const ScanArguments& arguments) {
   const fs::path file = GeometryFile(arguments);
-  std::optional<itk::NikonScan> nikon;
+  std::optional<NikonScan> nikon;
   ScanGeometry geometry;
   if (IsNikonFile(file)) {
     Require(!arguments.description.has_angles_or_offsets && !arguments.description.sid,
             "{} describes the scan; to describe it yourself instead, give --sid and --sdd",
             file.string());
-    nikon = itk::ReadNikonScan(file);
+    nikon = ReadNikonScan(file);
   } else if (!file.empty()) {
     geometry = ReadGeometry(file);
   }
-  const itk::FileList list = FindProjections(arguments, file, nikon);
-  const Size3 stored = itk::ReadImageFormat(list.images.front()).grid.size;
+  const FileList list = FindProjections(arguments, file, nikon);
+  const Size3 stored = ReadImageFormat(list.images.front()).grid.size;
   if (nikon) RequireNikonsDetector(*nikon, stored, arguments);
-  itk::ReadOptions options = ReadOptionsOf(arguments, nikon);
+  ReadOptions options = ReadOptionsOf(arguments, nikon);
   // With no file to count the views, one plain image can only be a sinogram.
   options.sinogram_views = file.empty() && arguments.description.sdd ? stored[1] : geometry.size();
 
-  Scan scan{nikon, list.images, itk::ProjectionFiles(list.images, options), geometry};
+  Scan scan{nikon, list.images, ProjectionFiles(list.images, options), geometry};
   const std::size_t views = scan.projections.Format().grid.size[2];
   if (nikon) scan.geometry = NikonGeometry(*nikon, views);
   if (file.empty()) scan.geometry = GeometryWithoutFile(arguments, scan.projections);

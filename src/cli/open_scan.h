@@ -12,9 +12,9 @@ namespace voxcl::cli {
 
 /// A scan's files, with its geometry and correction worked out from them and from the options.
 struct Scan {
-  std::optional<itk::NikonScan> nikon;
+  std::optional<NikonScan> nikon;
   std::vector<std::filesystem::path> inputs;  ///< Every image that is read.
-  itk::ProjectionFiles projections;
+  ProjectionFiles projections;
   ScanGeometry geometry;
   Correction correction;
 };

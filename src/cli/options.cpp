@@ -49,41 +49,12 @@ void AddSimulate(CLI::App& app) {
   AddPreview(*parser, command->preview);
 }
 
-void AddDemons(CLI::App& app) {
-  const auto [parser, command] =
-      AddCommand<DemonsCommand>(app, "demons", "Register two images with ITK's demons method");
-  parser->add_option("--fixed", command->fixed, "The image that stays")->required();
-  parser->add_option("--moving", command->moving, "The image that is deformed")->required();
-  parser->add_option("--iterations", command->iterations, "How many to run")
-      ->check(AtLeast(0))
-      ->capture_default_str();
-  parser->add_option("--field", command->field, "The displacement field, on the fixed grid");
-  parser->add_option("-o,--output", command->output,
-                     "The moving image, warped onto the fixed grid");
-  AddPreview(*parser, command->preview);
-  AddDevice(*parser, command->device);
-}
-
-void AddRotate(CLI::App& app) {
-  const auto [parser, command] =
-      AddCommand<RotateCommand>(app, "rotate", "Turn the object in an image about its centre");
-  parser->add_option("input", command->input, "The image")->required();
-  parser->add_option("-o,--output", command->output, "The rotated image")->required();
-  AddList(*parser, "--angles", command->angles, 3, "AX,AY,AZ in degrees: about x, then y, then z")
-      ->required();
-  AddChoice(*parser, "--interpolation", command->options.interpolation,
-            {{"linear", Interpolation::kLinear}, {"nearest", Interpolation::kNearest}},
-            "How values between voxels are found [linear]");
-  parser->add_option("--fill", command->options.fill, "The value outside the input")
-      ->capture_default_str();
-  AddPreview(*parser, command->preview);
-  AddDevice(*parser, command->device);
-}
-
 }  // namespace
 
 void AddCommands(CLI::App& app) {
-  for (const auto add : {AddDevices, AddDemo, AddSimulate, AddFdk, AddDemons, AddRotate}) add(app);
+  for (const auto add :
+       {AddDevices, AddDemo, AddSimulate, AddFdk, AddDemons, AddResampling, AddField})
+    add(app);
 }
 
 void AddDevice(CLI::App& parser, std::string& device) {
@@ -93,6 +64,15 @@ void AddDevice(CLI::App& parser, std::string& device) {
 
 void AddPreview(CLI::App& parser, std::string& preview) {
   parser.add_option("--preview", preview, "A PNG with three orthogonal slices of the result");
+}
+
+void AddInterpolation(CLI::App& parser, ResampleOptions& options) {
+  AddChoice(parser, "--interp,--interpolation", options.interpolation,
+            {{"nearest", Interpolation::kNearest},
+             {"linear", Interpolation::kLinear},
+             {"cubic", Interpolation::kCubic}},
+            "How values between voxels are found; nearest for labels [linear]");
+  parser.add_option("--fill", options.fill, "The value outside the input")->capture_default_str();
 }
 
 // The names with underscores are rtksimulatedgeometry's.

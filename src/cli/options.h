@@ -13,11 +13,16 @@ namespace voxcl::cli {
 
 void AddCommands(CLI::App& app);
 void AddFdk(CLI::App& app);
+void AddDemons(CLI::App& app);
+void AddResampling(CLI::App& app);
+void AddField(CLI::App& app);
 
 // The kinds of option that several commands have.
 
 void AddDevice(CLI::App& parser, std::string& device);
 void AddPreview(CLI::App& parser, std::string& preview);
+
+void AddInterpolation(CLI::App& parser, ResampleOptions& options);
 
 /// None of these options goes with `geometry_file`.
 void AddScanDescription(CLI::App& parser, ScanDescription& scan, CLI::Option* geometry_file);

@@ -88,16 +88,23 @@ Image Preview(const Image& image) {
 
 }  // namespace
 
+void RequireApart(const std::string& output, const char* option,
+                  const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    RequireDifferentFiles(output, input, (std::string(option) + " and an input").c_str());
+  }
+}
+
 Output::Output(std::string file, std::string preview, const ImageFormat& format)
     : file_(std::move(file)), preview_(std::move(preview)) {
   RequireDifferentFiles(file_, preview_, "-o and --preview");
-  if (!file_.empty()) itk::CheckWritable(file_, format);
-  if (!preview_.empty()) itk::CheckWritable(preview_, PreviewFormat(1));
+  if (!file_.empty()) CheckWritable(file_, format);
+  if (!preview_.empty()) CheckWritable(preview_, PreviewFormat(1));
 }
 
 void Output::Write(const Image& image) const {
-  if (!file_.empty()) itk::WriteImage(image, file_);
-  if (!preview_.empty()) itk::WriteImage(Preview(image), preview_);
+  if (!file_.empty()) WriteImage(image, file_);
+  if (!preview_.empty()) WriteImage(Preview(image), preview_);
 }
 
 }  // namespace voxcl::cli

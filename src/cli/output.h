@@ -3,6 +3,7 @@
 #include <voxcl/image.h>
 
 #include <string>
+#include <vector>
 
 namespace voxcl::cli {
 
@@ -18,5 +19,9 @@ class Output {
   std::string file_;
   std::string preview_;
 };
+
+/// Throws InvalidArgument if `output` would replace one of `inputs`. `option` names it.
+void RequireApart(const std::string& output, const char* option,
+                  const std::vector<std::string>& inputs);
 
 }  // namespace voxcl::cli

@@ -7,8 +7,7 @@
 namespace voxcl {
 
 Eigen::Affine3d IndexToPoint(const Grid& grid) {
-  const Eigen::Map<const Eigen::Matrix<double, 3, 3, Eigen::RowMajor>> direction(
-      grid.direction.data());
+  const Eigen::Map<const RowMajor3> direction(grid.direction.data());
   Eigen::Affine3d map = Eigen::Affine3d::Identity();
   map.linear() = direction * ToEigen(grid.spacing).asDiagonal();
   map.translation() = ToEigen(grid.origin);

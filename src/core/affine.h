@@ -12,6 +12,12 @@ using Matrix34 = Eigen::Matrix<double, 3, 4>;
 
 inline Eigen::Vector3d ToEigen(const Vector3& vector) { return {vector[0], vector[1], vector[2]}; }
 
+inline Vector3 FromEigen(const Eigen::Vector3d& vector) {
+  return {vector.x(), vector.y(), vector.z()};
+}
+
+using RowMajor3 = Eigen::Matrix<double, 3, 3, Eigen::RowMajor>;
+
 /// Continuous index to physical point. A 2D grid lies in the plane z = 0.
 Eigen::Affine3d IndexToPoint(const Grid& grid);
 

@@ -90,6 +90,7 @@ DeviceInfo DescribeDevice(cl_device_id id) {
     const auto shape = device.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
     info.max_group_shape = {shape.at(0), shape.at(1), shape.at(2)};
     info.shares_host_memory = device.get_info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+    info.has_double = device.supports_extension("cl_khr_fp64");
     return info;
   });
 }

@@ -27,7 +27,12 @@ constexpr std::align_val_t kPageAlignment{4096};
 template <class Pixel>
 constexpr PixelTraits Describe(const char* name, const char* kernel_name) {
   using Limits = std::numeric_limits<Pixel>;
-  return {name, kernel_name, sizeof(Pixel), Limits::is_integer, Limits::lowest(), Limits::max()};
+  return {name,
+          kernel_name,
+          sizeof(Pixel),
+          Limits::is_integer,
+          static_cast<double>(Limits::lowest()),
+          static_cast<double>(Limits::max())};
 }
 
 void ValidateGrid(const Grid& grid) {
@@ -69,8 +74,11 @@ void FreePixels(void* pixels) { ::operator delete(pixels, kPageAlignment); }
 
 const PixelTraits& TraitsOf(PixelType type) {
   static constexpr std::array kTraits{
-      Describe<std::uint8_t>("uint8", "uchar"), Describe<std::int16_t>("int16", "short"),
-      Describe<std::uint16_t>("uint16", "ushort"), Describe<float>("float32", "float")};
+      Describe<std::uint8_t>("uint8", "uchar"),    Describe<std::int16_t>("int16", "short"),
+      Describe<std::uint16_t>("uint16", "ushort"), Describe<float>("float32", "float"),
+      Describe<std::int8_t>("int8", "char"),       Describe<std::int32_t>("int32", "int"),
+      Describe<std::uint32_t>("uint32", "uint"),   Describe<std::int64_t>("int64", "long"),
+      Describe<std::uint64_t>("uint64", "ulong"),  Describe<double>("float64", "double")};
   return kTraits.at(static_cast<std::size_t>(type));
 }
 
@@ -87,8 +95,20 @@ Grid Grid::Centred(const Size3& size, const Vector3& spacing) {
 }
 
 Vector3 Grid::PointAt(const Vector3& index) const {
-  const Eigen::Vector3d point = IndexToPoint(*this) * ToEigen(index);
-  return {point.x(), point.y(), point.z()};
+  return FromEigen(IndexToPoint(*this) * ToEigen(index));
+}
+
+Vector3 Grid::IndexAt(const Vector3& point) const {
+  return FromEigen(IndexToPoint(*this).inverse() * ToEigen(point));
+}
+
+bool Grid::Matches(const Grid& other) const {
+  constexpr double kVoxels = 1e-3;
+  const Eigen::Affine3d to_other = IndexToPoint(other).inverse() * IndexToPoint(*this);
+  const Matrix34 drift = to_other.affine() - Matrix34::Identity();
+  const Eigen::Vector4d far_corner = (2 * CentreIndex(*this)).cwiseMax(1).homogeneous();
+  return size == other.size && dimension == other.dimension &&
+         (drift.cwiseAbs() * far_corner).maxCoeff() < kVoxels;
 }
 
 std::size_t ImageFormat::Bytes() const {

@@ -67,9 +67,12 @@ void Kernel::SetArgument(cl_uint index, std::size_t bytes, const void* value) {
                    fmt::format("set argument {} ({} bytes) of {}", index, bytes, name_), status);
 }
 
+Size3 Kernel::InWholeGroups(const Size3& items) const {
+  return {RoundUp(items[0], group_[0]), RoundUp(items[1], group_[1]), RoundUp(items[2], group_[2])};
+}
+
 void Kernel::Enqueue(const Size3& items) {
-  Size3 global{};
-  for (std::size_t axis = 0; axis < 3; ++axis) global[axis] = RoundUp(items[axis], group_[axis]);
+  const Size3 global = InWholeGroups(items);
   const cl_int status = clEnqueueNDRangeKernel(runtime_->Queue(), kernel_, 3, nullptr,
                                                global.data(), group_.data(), 0, nullptr, nullptr);
   if (status == CL_SUCCESS) return;

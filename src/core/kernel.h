@@ -6,6 +6,7 @@
 #include <boost/compute/kernel.hpp>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "core/arithmetic.h"
 #include "core/runtime.h"
@@ -16,10 +17,12 @@ namespace voxcl {
 /// needs no compilation.
 class BuildOptions {
  public:
-  /// Starts with the macros of kernels/common/lanes.cl.
+  /// Starts with the macros of lanes.cl and sweep.cl in kernels/common.
   explicit BuildOptions(const Runtime& runtime) {
     Define("LANES", runtime.GetTuning().lanes);
     Define("VENDOR_EXTENSIONS", runtime.GetTuning().vendor_extensions);
+    Define("SWEEP_X", runtime.GetTuning().sweep_x * runtime.GetTuning().lanes);
+    Define("SWEEP_ROWS", runtime.GetTuning().sweep_rows);
   }
 
   template <class Value>
@@ -45,6 +48,19 @@ inline cl_int Int(std::size_t value) { return static_cast<cl_int>(value); }
 /// A kernel argument that reserves local memory.
 struct LocalMemory {
   std::size_t bytes;
+};
+
+/// A kernel argument whose type a build option decides.
+class RawArgument {
+ public:
+  template <class Value>
+  explicit RawArgument(const std::vector<Value>& values)
+      : bytes_(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)) {}
+
+  [[nodiscard]] const std::string& Bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;
 };
 
 /// An image's size and pitches as kernels take them; mirrors kernels/common/layout.cl.
@@ -74,6 +90,9 @@ class Kernel {
 
   [[nodiscard]] const Size3& Group() const { return group_; }
 
+  /// The work-items that Launch queues for `items`.
+  [[nodiscard]] Size3 InWholeGroups(const Size3& items) const;
+
   /// Queues at least `items` work-items: whole groups, so kernels guard their tails.
   template <class... Arguments>
   void Launch(const Size3& items, const Arguments&... arguments) {
@@ -95,6 +114,10 @@ class Kernel {
   void Bind(cl_uint index, const DeviceImage& image) { Bind(index, image.Memory()); }
   void Bind(cl_uint index, LocalMemory memory) { SetArgument(index, memory.bytes, nullptr); }
 
+  void Bind(cl_uint index, const RawArgument& raw) {
+    SetArgument(index, raw.Bytes().size(), raw.Bytes().data());
+  }
+
   void SetArgument(cl_uint index, std::size_t bytes, const void* value);
   void Enqueue(const Size3& items);
 
@@ -112,6 +135,23 @@ inline Size3 RowGroup(const Tuning& tuning) { return {tuning.gpu_style ? 32U : 4
 /// The work-items with which such a kernel covers `size` values.
 inline Size3 RowItems(const Tuning& tuning, const Size3& size) {
   return {DivideUp(size[0], tuning.lanes), size[1], size[2]};
+}
+
+/// The group and the work-items of a kernel that uses kernels/common/sweep.cl.
+inline Size3 SweepGroup(const Tuning& tuning) {
+  return tuning.gpu_style ? Size3{32, 8, 1} : Size3{1, 4, 1};
+}
+inline Size3 SweepItems(const Tuning& tuning, const Size3& size) {
+  return {DivideUp(size[0], tuning.sweep_x * tuning.lanes), DivideUp(size[1], tuning.sweep_rows),
+          size[2]};
+}
+
+/// Queues such a kernel over `size` voxels.
+template <class... Arguments>
+void Sweep(Runtime& runtime, const char* source, const BuildOptions& options, const char* name,
+           const Size3& size, const Arguments&... arguments) {
+  Kernel(runtime, source, options, name, SweepGroup(runtime.GetTuning()))
+      .Launch(SweepItems(runtime.GetTuning(), size), arguments...);
 }
 
 /// Halves the longest side of `group` until it fits the device and has at most `limit` work-items.

@@ -71,6 +71,12 @@ DeviceImage BindOutput(const Device& device, const MutableImageView& output,
 
 }  // namespace
 
+void RequireSameDimension(const Grid& first, const std::string& first_role, const Grid& second,
+                          const std::string& second_role) {
+  Require(first.dimension == second.dimension, "{} is {}D, but {} is {}D", first_role,
+          first.dimension, second_role, second.dimension);
+}
+
 void RequireHostImage(const ImageFormat& format, const void* data, const std::string& role) {
   format.Validate();
   Require(data != nullptr, "{} has a null pointer for its pixels", role);

@@ -9,6 +9,9 @@ namespace voxcl {
 
 // Checks of an operation's images. `role` names one in errors, as in "the fixed image".
 
+void RequireSameDimension(const Grid& first, const std::string& first_role, const Grid& second,
+                          const std::string& second_role);
+
 void RequireHostImage(const ImageFormat& format, const void* data, const std::string& role);
 
 /// The same size, pixel type and components. Geometry and pitches may differ.

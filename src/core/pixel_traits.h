@@ -14,9 +14,12 @@ struct PixelTraits {
   bool integer;
   double lowest;
   double highest;
+
+  /// Whether some values need more precision than a float has.
+  [[nodiscard]] bool IsWide() const { return bytes > (integer ? 2 : 4); }
 };
 
-const PixelTraits& TraitsOf(PixelType type);
+VOXCL_EXPORT const PixelTraits& TraitsOf(PixelType type);
 
 /// Calls `visit` with a zero of the C++ type that `type` stands for.
 template <class Visitor>
@@ -28,6 +31,18 @@ auto WithPixel(PixelType type, Visitor&& visit) {
       return visit(std::int16_t{});
     case PixelType::kUInt16:
       return visit(std::uint16_t{});
+    case PixelType::kInt8:
+      return visit(std::int8_t{});
+    case PixelType::kInt32:
+      return visit(std::int32_t{});
+    case PixelType::kUInt32:
+      return visit(std::uint32_t{});
+    case PixelType::kInt64:
+      return visit(std::int64_t{});
+    case PixelType::kUInt64:
+      return visit(std::uint64_t{});
+    case PixelType::kFloat64:
+      return visit(double{});
     default:
       return visit(float{});
   }

@@ -28,6 +28,6 @@ class VOXCL_EXPORT StagedFile {
 };
 
 /// Replaces `path` with `contents`, or throws FileError and leaves it as it was.
-void WriteWholeFile(const std::filesystem::path& path, std::string_view contents);
+VOXCL_EXPORT void WriteWholeFile(const std::filesystem::path& path, std::string_view contents);
 
 }  // namespace voxcl

@@ -28,12 +28,22 @@ constexpr std::array kSettings{
     Setting{"wide_index", &Tuning::wide_index, 0, 0, 0},
     // Whether kernels may use one vendor's instructions where the device has them.
     Setting{"vendor_extensions", &Tuning::vendor_extensions, 1, 1, 0},
+    // Whether wide pixel types get double arithmetic where the device has it.
+    Setting{"double_precision", &Tuning::double_precision, 1, 1, 0},
+    // The vectors and rows of a work-item that visits each voxel once.
+    Setting{"sweep_x", &Tuning::sweep_x, 1, 32},
+    Setting{"sweep_rows", &Tuning::sweep_rows, 2, 4},
+    // The outputs that share their loads in a convolution across rows.
+    Setting{"convolve_run", &Tuning::convolve_run, 16, 8},
     // A resampling group, and the rows and slices that each of its work-items covers.
     Setting{"resample_group_x", &Tuning::resample_group_x, 16, 1},
     Setting{"resample_group_y", &Tuning::resample_group_y, 16, 1},
     Setting{"resample_group_z", &Tuning::resample_group_z, 1, 1},
     Setting{"resample_rows", &Tuning::resample_rows, 1, 16},
     Setting{"resample_slices", &Tuning::resample_slices, 8, 16},
+    Setting{"cubic_group_x", &Tuning::cubic_group_x, 8, 1},
+    Setting{"cubic_group_y", &Tuning::cubic_group_y, 8, 1},
+    Setting{"cubic_group_z", &Tuning::cubic_group_z, 4, 1},
     // The same for demons.
     Setting{"demons_group_x", &Tuning::demons_group_x, 32, 1},
     Setting{"demons_group_y", &Tuning::demons_group_y, 8, 1},
@@ -68,6 +78,7 @@ Tuning ChooseTuning(const DeviceInfo& device, const DeviceOptions& options) {
             setting->least);
     tuning.*setting->value = value;
   }
+  if (!device.has_double) tuning.double_precision = 0;
   return tuning;
 }
 

@@ -9,7 +9,7 @@
 
 #include "core/require.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 
 /// Reads a little-endian file. Going past its end is an InvalidArgument.
 class ByteReader {
@@ -63,4 +63,4 @@ class ByteReader {
   std::size_t position_ = 0;
 };
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

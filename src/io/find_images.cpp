@@ -9,7 +9,7 @@
 
 #include "core/require.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 namespace fs = std::filesystem;
 namespace {
 
@@ -95,4 +95,4 @@ FileList FindImages(const fs::path& folder, const std::string& pattern, FileOrde
   return list;
 }
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

@@ -5,9 +5,9 @@
 
 #include "io/vendor_file.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 
-// Reading an image in parts. Every failure is a FileError.
+// Reading an image in parts. Types wider than float32 become float32. Every failure is a FileError.
 
 struct Inspection {
   VendorHeader header;
@@ -17,8 +17,9 @@ struct Inspection {
 /// Reads the header, and checks as far as is quick that the file is not cut short.
 Inspection Inspect(const std::filesystem::path& path);
 
-/// Reads a range of the bytes that ReadImage would return. `in_slices` is what Inspect found.
+/// Reads a range of the bytes of the image that Inspect describes. `in_slices` is what Inspect
+/// found.
 void ReadPart(const std::filesystem::path& path, bool in_slices, std::size_t offset,
               std::size_t bytes, void* target);
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

@@ -9,7 +9,7 @@
 
 #include "core/require.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 namespace {
 
 /// The file's `key=value` lines. Keys do not repeat across its sections.
@@ -94,4 +94,4 @@ NikonScan ReadNikonScan(const std::filesystem::path& path) {
   return scan;
 }
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

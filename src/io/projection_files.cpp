@@ -11,7 +11,7 @@
 #include "io/image_slices.h"
 #include "io/view_edits.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 namespace fs = std::filesystem;
 namespace {
 
@@ -172,4 +172,4 @@ Image ProjectionFiles::Mean() const {
   return mean;
 }
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

@@ -1,5 +1,6 @@
 #include "io/reader_guards.h"
 
+#include <gdcmImageRegionReader.h>
 #include <itkMetaDataObject.h>
 #include <tiffio.h>
 #include <zlib.h>
@@ -12,19 +13,19 @@
 #include "core/require.h"
 #include "io/byte_reader.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* kCutShort = "its pixel data is cut short or damaged";
 
-double NiftiField(const ::itk::ImageIOBase& io, const char* name) {
+double NiftiField(const itk::ImageIOBase& io, const char* name) {
   std::string text = "0";
-  ::itk::ExposeMetaData(io.GetMetaDataDictionary(), name, text);
+  itk::ExposeMetaData(io.GetMetaDataDictionary(), name, text);
   return std::stod(text);
 }
 
-bool IsCompleteNifti(const ::itk::ImageIOBase& io) {
+bool IsCompleteNifti(const itk::ImageIOBase& io) {
   fs::path data = io.GetFileName();
   if (data.extension() == ".hdr") data.replace_extension(".img");
   // zlib reads plain files too.
@@ -32,7 +33,7 @@ bool IsCompleteNifti(const ::itk::ImageIOBase& io) {
                                                         gzclose);
   if (!file) return true;
   constexpr double kBitsPerByte = 8;
-  const bool vector = io.GetPixelType() == ::itk::IOPixelEnum::VECTOR;
+  const bool vector = io.GetPixelType() == itk::IOPixelEnum::VECTOR;
   const auto values =
       static_cast<double>(vector ? io.GetImageSizeInComponents() : io.GetImageSizeInPixels());
   const double end =
@@ -41,7 +42,7 @@ bool IsCompleteNifti(const ::itk::ImageIOBase& io) {
          gzgetc(file.get()) >= 0;
 }
 
-bool IsCompleteTiff(const ::itk::ImageIOBase& io) {
+bool IsCompleteTiff(const itk::ImageIOBase& io) {
   // Scanners add private tags, about each of which libtiff would print a warning.
   [[maybe_unused]] static const TIFFErrorHandler silenced = TIFFSetWarningHandler(nullptr);
   const std::unique_ptr<TIFF, void (*)(TIFF*)> file(TIFFOpen(io.GetFileName(), "r"), TIFFClose);
@@ -57,25 +58,42 @@ bool IsCompleteTiff(const ::itk::ImageIOBase& io) {
   return false;
 }
 
-bool IsCompletePng(const ::itk::ImageIOBase& io) {
+bool EndsWithMarker(const itk::ImageIOBase& io, std::string_view marker) {
   constexpr std::size_t kTail = 4096;
   ByteReader file(io.GetFileName());
   file.Seek(file.Size() - std::min(file.Size(), kTail));
-  return file.Bytes(file.Size() - file.Position()).find("IEND") != std::string::npos;
+  return file.Bytes(file.Size() - file.Position()).find(marker) != std::string::npos;
+}
+
+bool IsCompleteDicom(const itk::ImageIOBase& io) {
+  gdcm::ImageRegionReader reader;
+  reader.SetFileName(io.GetFileName());
+  if (!reader.ReadInformation()) return true;
+  const gdcm::Image& image = reader.GetImage();
+  if (image.GetTransferSyntax().IsEncapsulated()) return EndsWithMarker(io, "\xFE\xFF\xDD\xE0");
+  constexpr std::size_t kBitsPerByte = 8;
+  const gdcm::PixelFormat& pixel = image.GetPixelFormat();
+  const std::size_t bits =
+      io.GetImageSizeInPixels() * pixel.GetSamplesPerPixel() * pixel.GetBitsAllocated();
+  // Deflated and subsampled pixels take less room than their count says.
+  const bool plain = !image.GetTransferSyntax().IsEncoded() && pixel.GetSamplesPerPixel() == 1;
+  return !plain ||
+         reader.GetStreamCurrentPosition() + bits / kBitsPerByte <= fs::file_size(io.GetFileName());
 }
 
 }  // namespace
 
-void RequireComplete(const ::itk::ImageIOBase& io) {
+void RequireComplete(const itk::ImageIOBase& io) {
   const std::string_view reader = io.GetNameOfClass();
   Require(reader != "NiftiImageIO" || IsCompleteNifti(io), "{}", kCutShort);
-  Require(reader != "PNGImageIO" || IsCompletePng(io), "{}", kCutShort);
+  Require(reader != "PNGImageIO" || EndsWithMarker(io, "IEND"), "{}", kCutShort);
+  Require(reader != "GDCMImageIO" || IsCompleteDicom(io), "{}", kCutShort);
   Require(reader != "TIFFImageIO" || IsCompleteTiff(io), "{}", kCutShort);
 }
 
 // A marker in the last byte shows whether it was written. A second one rules out a pixel that has
 // the marker's value.
-void ReadWhole(::itk::ImageIOBase& io, void* pixels) {
+void ReadWhole(itk::ImageIOBase& io, void* pixels) {
   const std::size_t bytes =
       io.GetIORegion().GetNumberOfPixels() * io.GetNumberOfComponents() * io.GetComponentSize();
   std::uint8_t& last = static_cast<std::uint8_t*>(pixels)[bytes - 1];
@@ -98,4 +116,4 @@ UnambiguousName::UnambiguousName(fs::path path) : path_(std::move(path)) {
   Require(!error, "{}", error.message());
 }
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

@@ -7,16 +7,16 @@
 
 #include "core/staged_file.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 
 // In these cases ITK's readers return wrong pixels and no error.
 
-/// Throws InvalidArgument for a NIfTI, TIFF or PNG file that is cut short.
-void RequireComplete(const ::itk::ImageIOBase& io);
+/// Throws InvalidArgument for a NIfTI, TIFF, PNG or DICOM file that is cut short.
+void RequireComplete(const itk::ImageIOBase& io);
 
 /// Reads the selected region, and throws InvalidArgument if the reader leaves the last ones
 /// untouched, as the MetaImage reader does for a file that is cut short.
-void ReadWhole(::itk::ImageIOBase& io, void* pixels);
+void ReadWhole(itk::ImageIOBase& io, void* pixels);
 
 /// Given a.nii.gz, the NIfTI reader takes its pixels from a.nii if that exists. This then names a
 /// temporary copy that stands alone.
@@ -31,4 +31,4 @@ class UnambiguousName {
   std::optional<StagedFile> copy_;
 };
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

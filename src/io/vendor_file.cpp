@@ -7,7 +7,7 @@
 
 #include "io/byte_reader.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 namespace {
 
 using std::int32_t;
@@ -233,4 +233,4 @@ Image ReadVendorImage(const std::filesystem::path& path) {
   return image;
 }
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

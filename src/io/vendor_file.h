@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <optional>
 
-namespace voxcl::itk {
+namespace voxcl {
 
 // Varian's XIM and HND and Elekta's HIS files, told apart by their extensions. Their detectors are
 // centred. Varian's 32-bit counts become float32. A bad file is an InvalidArgument.
@@ -27,4 +27,4 @@ VendorHeader ReadVendorHeader(const std::filesystem::path& path);
 
 Image ReadVendorImage(const std::filesystem::path& path);
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

@@ -8,7 +8,7 @@
 #include "core/arithmetic.h"
 #include "core/require.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 namespace {
 
 constexpr std::size_t kLargestMedianRadius = 15;
@@ -140,4 +140,4 @@ Image Edit(Image views, const ReadOptions& options, bool invert) {
   return HasBinning(options) ? Bin(views, options.binning) : std::move(views);
 }
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

@@ -2,7 +2,7 @@
 
 #include <voxcl/itk/projection_files.h>
 
-namespace voxcl::itk {
+namespace voxcl {
 
 // ReadOptions' edits of the pixels. Both crops must be set.
 
@@ -12,4 +12,4 @@ ImageFormat EditedFormat(const ImageFormat& stored, const ReadOptions& options, 
 /// Crops the two image axes only. `invert` turns Elekta's downward counts around.
 Image Edit(Image views, const ReadOptions& options, bool invert);
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

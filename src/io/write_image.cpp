@@ -1,27 +1,24 @@
 #include <voxcl/itk/image_file.h>
 
-#include <array>
 #include <cerrno>
 #include <regex>
 #include <vector>
 
+#include "core/pixel_traits.h"
 #include "core/require.h"
 #include "core/staged_file.h"
 #include "io/image_io.h"
 
-namespace voxcl::itk {
+namespace voxcl {
 namespace {
 
-using Component = ::itk::IOComponentEnum;
-
-Component ComponentFor(PixelType type) {
-  constexpr std::array kComponents{Component::UCHAR, Component::SHORT, Component::USHORT,
-                                   Component::FLOAT};
-  return kComponents.at(static_cast<std::size_t>(type));
+itk::IOComponentEnum ComponentFor(PixelType type) {
+  return WithPixel(
+      type, [](auto pixel) { return itk::ImageIOBase::MapPixelType<decltype(pixel)>::CType; });
 }
 
 // ITK's MetaImage writer returns normally from a full disk. Only errno tells.
-void WriteWhole(::itk::ImageIOBase& io, const void* pixels) {
+void WriteWhole(itk::ImageIOBase& io, const void* pixels) {
   errno = 0;
   io.Write(pixels);
   const int error = errno;
@@ -43,11 +40,24 @@ void RequirePlainDataName(const std::filesystem::path& path) {
           "rename it, or use .mha or .nrrd");
 }
 
+// To within what float32 numbers in a header allow.
+bool IsPlacedAlike(const Grid& a, const Grid& b) {
+  constexpr double kTolerance = 1e-3;
+  const auto close = [](double x, double y) {
+    return std::abs(x - y) <= kTolerance * std::max(1.0, std::abs(y));
+  };
+  const auto alike = [&](const auto& x, const auto& y, std::size_t first) {
+    return std::equal(&x[first], &x[first] + b.dimension, &y[first], close);
+  };
+  return alike(a.origin, b.origin, 0) && alike(a.spacing, b.spacing, 0) &&
+         alike(a.direction, b.direction, 0) && alike(a.direction, b.direction, 3);
+}
+
 void WriteStaged(const StagedFile& file, const ImageView& image) {
   RequirePlainDataName(file.Path());
   const Grid& grid = image.format.grid;
   const auto axes = static_cast<unsigned>(grid.dimension);
-  const ::itk::ImageIOBase::Pointer io = FindImageIO(file.Path(), ::itk::IOFileModeEnum::WriteMode);
+  const itk::ImageIOBase::Pointer io = FindImageIO(file.Path(), itk::IOFileModeEnum::WriteMode);
   Require(io.IsNotNull(), "its extension names no image format; try .mha, .nrrd or .nii.gz");
   io->SetNumberOfDimensions(axes);
   for (unsigned axis = 0; axis < axes; ++axis) {
@@ -60,8 +70,8 @@ void WriteStaged(const StagedFile& file, const ImageView& image) {
   }
   io->SetComponentType(ComponentFor(image.format.type));
   io->SetNumberOfComponents(static_cast<unsigned>(image.format.components));
-  io->SetPixelType(image.format.components == 1 ? ::itk::IOPixelEnum::SCALAR
-                                                : ::itk::IOPixelEnum::VECTOR);
+  io->SetPixelType(image.format.components == 1 ? itk::IOPixelEnum::SCALAR
+                                                : itk::IOPixelEnum::VECTOR);
   SelectWholeImage(*io);
   WriteWhole(*io, image.data);
 
@@ -71,6 +81,13 @@ void WriteStaged(const StagedFile& file, const ImageView& image) {
               written.components == image.format.components,
           "this file format cannot hold a {}D image of {} x {} pixels; try .mha, .nrrd or .nii.gz",
           axes, image.format.components, Name(image.format.type));
+
+  // A field means nothing without its place, and NIfTI is trusted to keep one.
+  const bool placed = (image.format.components == axes && !TraitsOf(image.format.type).integer) ||
+                      std::string_view(io->GetNameOfClass()) == "NiftiImageIO";
+  Require(
+      !placed || IsPlacedAlike(written.grid, grid),
+      "this file format cannot hold the image's origin, spacing and direction; try .mha or .nrrd");
 }
 
 }  // namespace
@@ -79,7 +96,7 @@ void WriteStaged(const StagedFile& file, const ImageView& image) {
 void CheckWritable(const std::filesystem::path& path, const ImageFormat& format) {
   ImageFormat small = format.Packed();
   for (std::size_t& length : small.grid.size) length = std::min<std::size_t>(length, 2);
-  const std::vector<float> zeros(small.grid.VoxelCount() * small.components);
+  const std::vector<double> zeros(small.grid.VoxelCount() * small.components);
   OnFile("write", path, [&] { WriteStaged(StagedFile(path), {small, zeros.data()}); });
 }
 
@@ -92,4 +109,4 @@ void WriteImage(const ImageView& image, const std::filesystem::path& path) {
   file.Commit();
 }
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

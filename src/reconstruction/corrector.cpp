@@ -89,6 +89,9 @@ std::vector<float> Coefficients(const Correction& correction) {
 
 BuildOptions OptionsFor(const Runtime& runtime, PixelType type, const Correction& correction) {
   const PixelTraits& traits = TraitsOf(type);
+  Require(!traits.IsWide(),
+          "projections are float32 or integers of up to 16 bits, but these are {}; see ToFloat",
+          traits.name);
   return BuildOptions(runtime)
       .Define("RAW", traits.kernel_name)
       .Define("RAW_HIGHEST", traits.integer ? fmt::format("{:.1f}f", traits.highest) : "INFINITY")

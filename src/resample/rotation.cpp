@@ -4,59 +4,95 @@
 #include "core/arithmetic.h"
 #include "core/operands.h"
 #include "core/require.h"
-#include "resample/resample.h"
 
 namespace voxcl {
 namespace {
 
-constexpr const char* kInput = "the image to rotate";
-constexpr const char* kOutput = "the rotated image";
+Eigen::Matrix3d TurnOf(const RotationOptions& options) {
+  const Vector3& degrees = options.degrees;
+  const Eigen::Vector3d axis = ToEigen(options.axis).stableNormalized();
+  return Eigen::AngleAxisd(std::remainder(options.angle, 360.0) * kRadiansPerDegree, axis) *
+         Turn(2, degrees[2]) * Turn(1, degrees[1]) * Turn(0, degrees[0]);
+}
+
+/// Where each point of the object goes.
+Eigen::Affine3d Motion(const RotationOptions& options, const Grid& grid) {
+  constexpr double kRoundOff = 1e-12;
+  ImageFormat{grid}.Validate();
+  const Eigen::Matrix3d turn = TurnOf(options);
+  Require(grid.dimension == 3 || turn.col(2).head<2>().isZero(kRoundOff),
+          "a 2D image turns about z only, but this turn would tip it out of its plane");
+  const Eigen::Translation3d centre(options.centre ? ToEigen(*options.centre)
+                                                   : IndexToPoint(grid) * CentreIndex(grid));
+  return centre * turn * centre.inverse();
+}
 
 // The object turns one way, so each output voxel looks the other way into the input.
-Matrix34 OutputToInputIndex(const Grid& grid, const Vector3& degrees) {
-  const Eigen::Matrix3d turn = Turn(2, degrees[2]) * Turn(1, degrees[1]) * Turn(0, degrees[0]);
-  Require(grid.dimension == 3 || turn.col(2).head<2>().isZero(),
-          "a 2D image turns about z only, but the angles {} would tip it out of its plane",
-          degrees);
-  const Eigen::Matrix3d to_point = IndexToPoint(grid).linear();
-  const Eigen::Matrix3d linear = to_point.inverse() * turn.transpose() * to_point;
-  const Eigen::Vector3d centre = CentreIndex(grid);
-  Matrix34 map;
-  map << linear, centre - linear * centre;
-  return map;
+Affine OutputToInput(const RotationOptions& options, const Grid& grid) {
+  const Eigen::Affine3d back = Motion(options, grid).inverse(Eigen::Isometry);
+  Affine transform;
+  Eigen::Map<RowMajor3>(transform.matrix.data()) = back.linear();
+  transform.offset = FromEigen(back.translation());
+  return transform;
 }
 
 }  // namespace
 
 Rotation::Rotation(Device device, const RotationOptions& options)
-    : device_(std::move(device)), options_(options) {
-  Require(AllFinite(options.degrees), "the rotation angles {} must be finite", options.degrees);
+    : resampler_(std::move(device), {options.interpolation, options.fill}), options_(options) {
+  Require(AllFinite(options.degrees) && std::isfinite(options.angle),
+          "the rotation angles {} and {} must be finite", options.degrees, options.angle);
+  Require(AllFinite(options.axis) && options.axis != Vector3{},
+          "the rotation axis {} must be finite and not zero", options.axis);
+  Require(AllFinite(options.centre.value_or(Vector3{})), "the centre of rotation must be finite");
+}
+
+Grid Rotation::OutputGrid(const Grid& input) const {
+  if (!options_.expand) return input;
+  constexpr double kSliver = 1e-6;
+  const Eigen::Affine3d to_point = IndexToPoint(input);
+  const Eigen::Affine3d motion = to_point.inverse() * Motion(options_, input) * to_point;
+  const Eigen::Vector3d length = 2 * CentreIndex(input).array() + 1;
+  const Eigen::Vector3d extent = motion.linear().cwiseAbs() * length;
+  Grid grid = input;
+  for (std::size_t axis = 0; axis < input.dimension; ++axis) {
+    grid.size[axis] =
+        static_cast<std::size_t>(std::clamp(std::ceil(extent[axis] - kSliver), 1.0, 0x1p62));
+  }
+  const Vector3 origin = input.PointAt(FromEigen(motion * CentreIndex(input) - CentreIndex(grid)));
+  std::copy_n(origin.begin(), input.dimension, grid.origin.begin());
+  return grid;
 }
 
 DeviceImage Rotation::Run(const DeviceImage& input) const {
-  DeviceImage output(device_, input.Format().Packed());
-  Run(input, output);
-  return output;
+  return resampler_.Run(input, OutputToInput(options_, input.GetGrid()),
+                        OutputGrid(input.GetGrid()));
 }
 
 void Rotation::Run(const DeviceImage& input, const DeviceImage& output) const {
-  RequireInput(device_, input, kInput);
-  RequireOutput(device_, output, input.Format(), kOutput, {&input});
-  ResampleAffine(input, output, OutputToInputIndex(input.GetGrid(), options_.degrees),
-                 options_.interpolation, options_.fill);
+  const DeviceImage placed(output.GetDevice(), Placed(output.Format(), input.Format()),
+                           output.Memory());
+  resampler_.Run(input, OutputToInput(options_, input.GetGrid()), placed);
 }
 
 Image Rotation::Run(const ImageView& input) const {
-  Image output(input.format.Packed());
-  Run(input, output.MutableView());
-  return output;
+  const Grid& grid = input.format.grid;
+  return resampler_.Run(input, OutputToInput(options_, grid), OutputGrid(grid));
 }
 
 void Rotation::Run(const ImageView& input, const MutableImageView& output) const {
-  const HostOperand source(device_, input, kInput);
-  const HostOperand target(device_, output, kOutput);
-  Run(source.OnDevice(), target.OnDevice());
-  target.Deliver();
+  resampler_.Run(input, OutputToInput(options_, input.format.grid),
+                 MutableImageView{Placed(output.format, input.format), output.data});
 }
+
+// A supplied output gives its size and pitches. The rotation decides where its voxels lie.
+ImageFormat Rotation::Placed(ImageFormat output, const ImageFormat& input) const {
+  const Grid grid = OutputGrid(input.grid);
+  RequireShape(output, {grid, input.type}, "the rotated image");
+  output.grid = grid;
+  return output;
+}
+
+const char* Rotation::GetOpenCLSource() { return Resampler::GetOpenCLSource(); }
 
 }  // namespace voxcl

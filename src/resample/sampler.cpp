@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/pixel_traits.h"
-
 namespace voxcl {
 
 KernelSampler MakeSampler(const ImageFormat& format, const std::array<bool, 3>& on_grid) {
@@ -15,23 +13,24 @@ KernelSampler MakeSampler(const ImageFormat& format, const std::array<bool, 3>& 
   return sampler;
 }
 
-BuildOptions SamplerOptions(const Runtime& runtime, PixelType type, const KernelSampler& sampler,
-                            std::size_t largest) {
+BuildOptions SamplerOptions(const Runtime& runtime, const PixelPath& path,
+                            const KernelSampler& sampler, std::size_t largest) {
   const auto values =
       static_cast<std::size_t>(sampler.layout.slice_pitch * sampler.layout.size.s[2]);
   const bool wide = std::max(values, largest) > std::numeric_limits<cl_int>::max() ||
                     runtime.GetTuning().wide_index != 0;
-  return BuildOptions(runtime)
-      .Define("PIXEL", TraitsOf(type).kernel_name)
-
+  return path.Options(runtime)
       .Define("OFFSET", wide ? "long" : "int")
       .Define("BLEND_X", sampler.blend.s[0]);
 }
 
 KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to) {
-  const Eigen::Affine3d point_to_index = IndexToPoint(to).inverse();
-  return {ToKernelMatrix(Matrix34((point_to_index * IndexToPoint(from)).affine())),
-          ToKernelMatrix(Eigen::Matrix3d(point_to_index.linear()))};
+  const Eigen::Affine3d index_to_index = IndexToPoint(to).inverse() * IndexToPoint(from);
+  return {ToKernelMatrix(Matrix34(index_to_index.affine())), ToVoxels(to)};
+}
+
+KernelMatrix ToVoxels(const Grid& grid) {
+  return ToKernelMatrix(Eigen::Matrix3d(IndexToPoint(grid).linear().inverse()));
 }
 
 }  // namespace voxcl

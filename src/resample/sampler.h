@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/affine.h"
-#include "core/kernel.h"
+#include "core/pixel_options.h"
 
 namespace voxcl {
 
@@ -23,9 +23,12 @@ struct KernelDisplacedMap {
 KernelSampler MakeSampler(const ImageFormat& format, const std::array<bool, 3>& on_grid = {});
 
 /// `largest` is the most values that any buffer of the kernel holds, if more than the image does.
-BuildOptions SamplerOptions(const Runtime& runtime, PixelType type, const KernelSampler& sampler,
-                            std::size_t largest = 0);
+BuildOptions SamplerOptions(const Runtime& runtime, const PixelPath& path,
+                            const KernelSampler& sampler, std::size_t largest = 0);
 
 KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to);
+
+/// Takes a displacement in physical units to one in voxels of `grid`.
+KernelMatrix ToVoxels(const Grid& grid);
 
 }  // namespace voxcl

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <string>
 
-namespace voxcl::itk {
+namespace voxcl {
 
 /// What a Nikon .xtekct file says about its scan.
 struct NikonScan {
@@ -29,4 +29,4 @@ struct NikonScan {
 /// Throws FileError.
 VOXCL_ITK_EXPORT NikonScan ReadNikonScan(const std::filesystem::path& path);
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-namespace voxcl::itk {
+namespace voxcl {
 
 enum class FileOrder {
   kNatural,  ///< Runs of digits compare as numbers: 2 comes before 10.
@@ -98,4 +98,4 @@ class VOXCL_ITK_EXPORT ProjectionFiles {
   bool in_slices_ = true;  ///< Whether part of any file can be read without the rest.
 };
 
-}  // namespace voxcl::itk
+}  // namespace voxcl

@@ -1,0 +1,19 @@
+// Each operation's OpenCL C source is in the library, for reading or for building elsewhere.
+
+#include <voxcl/voxcl.h>
+
+#include <iostream>
+#include <string_view>
+#include <utility>
+
+int main() {
+  for (const auto& [name, source] : {std::pair{"Demons", voxcl::Demons::GetOpenCLSource()},
+                                     std::pair{"Fdk", voxcl::Fdk::GetOpenCLSource()},
+                                     std::pair{"Resampler", voxcl::Resampler::GetOpenCLSource()},
+                                     std::pair{"Rotation", voxcl::Rotation::GetOpenCLSource()}}) {
+    const std::string_view text = source;
+    std::cout << name << ": " << text.size() << " bytes\n";
+    if (text.find("kernel void") == std::string_view::npos) return 1;
+  }
+  return 0;
+}

@@ -1,0 +1,61 @@
+// Masks, statistics and histogram matching of packed float images. A value that is not finite
+// marks a voxel as left out.
+//
+// A work-item visits `count` values `step` apart: neighbours on a CPU, and on a GPU values that lie
+// beside those of the next work-item.
+
+typedef struct {
+  long total;
+  long item_pitch;
+  long step;
+  long count;
+} Share;
+
+#define FOR_OWN_VALUES(share)                                            \
+  for (long at = get_global_id(0) * (share).item_pitch,                  \
+            end = min(at + (share).count * (share).step, (share).total); \
+       at < end; at += (share).step)
+
+kernel void MaskOut(Share share, global float* restrict image, global const float* restrict mask) {
+  FOR_OWN_VALUES(share) {
+    if (mask[at] == 0.0f) image[at] = NAN;
+  }
+}
+
+// Each work-item gives its lowest and highest value, its sum and its count.
+kernel void Summarise(Share share, global const float* restrict image,
+                      global float4* restrict parts) {
+  float lowest = INFINITY, highest = -INFINITY, sum = 0, count = 0;
+  FOR_OWN_VALUES(share) {
+    const float value = image[at];
+    if (!(fabs(value) < INFINITY)) continue;
+    lowest = min(lowest, value);
+    highest = max(highest, value);
+    sum += value;
+    count += 1;
+  }
+  parts[get_global_id(0)] = (float4)(lowest, highest, sum, count);
+}
+
+// Groups take turns among several copies of the histogram, so that their increments seldom meet.
+kernel void CountBins(Share share, global const float* restrict image, float threshold,
+                      float bins_per_unit, int bins, int copies, global uint* counts) {
+  counts += get_group_id(0) % copies * bins;
+  FOR_OWN_VALUES(share) {
+    const float value = image[at];
+    if (value >= threshold && value < INFINITY) {
+      atomic_inc(counts + (int)min((value - threshold) * bins_per_unit, bins - 1.0f));
+    }
+  }
+}
+
+// Each piece is its start, its value there, and its slope. The outer ones extend without limit.
+kernel void MapPiecewise(Share share, global float* restrict image,
+                         global const float4* restrict pieces, int piece_count) {
+  FOR_OWN_VALUES(share) {
+    const float value = image[at];
+    int found = 0;
+    for (int piece = 1; piece < piece_count; ++piece) found += value >= pieces[piece].x;
+    image[at] = pieces[found].y + (value - pieces[found].x) * pieces[found].z;
+  }
+}

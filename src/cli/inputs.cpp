@@ -1,0 +1,41 @@
+#include "cli/inputs.h"
+
+#include <voxcl/field.h>
+#include <voxcl/itk/image_file.h>
+
+#include "cli/common.h"
+#include "core/require.h"
+
+namespace voxcl::cli {
+
+Image ReadScalars(const std::string& file, std::optional<std::size_t> volume) {
+  Image image = ReadImage(file, volume);
+  Require(image.Format().components == 1,
+          "{} is a colour or vector image, with {} components a pixel; convert it to grey, or "
+          "split its channels",
+          file, image.Format().components);
+  return image;
+}
+
+Image ReadField(const std::string& file) {
+  Image field = ReadImage(file);
+  RequireField(field.Format(), file);
+  return field;
+}
+
+Grid GridLike(const std::string& file, const Grid& otherwise) {
+  if (file.empty()) return otherwise;
+  const Grid grid = ReadImageFormat(file, 0).grid;
+  Require(grid.dimension == otherwise.dimension, "{} is {}D, but the input is {}D", file,
+          grid.dimension, otherwise.dimension);
+  return grid;
+}
+
+Vector3 PerAxis(const std::vector<double>& given, const Grid& grid, const char* option) {
+  Require(given.size() == 1 || given.size() == grid.dimension,
+          "{} takes 1 or {} values for a {}D image, not {}", option, grid.dimension, grid.dimension,
+          given.size());
+  return Filled<3>(given);
+}
+
+}  // namespace voxcl::cli

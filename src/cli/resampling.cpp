@@ -1,0 +1,90 @@
+#include <voxcl/field.h>
+#include <voxcl/itk/transform_file.h>
+
+#include <cmath>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "cli/inputs.h"
+#include "cli/output.h"
+#include "core/require.h"
+
+namespace voxcl::cli {
+namespace {
+
+RotationOptions OptionsFor(const RotateCommand& given, std::size_t dimension) {
+  const std::vector<double>& angles = given.angles;
+  Require(given.angle || !angles.empty(), "give --angles, or --axis and --angle");
+  Require(given.angle || angles.size() == 3 || (angles.size() == 1 && dimension == 2),
+          "--angles takes three angles, AX,AY,AZ, or one for a 2D image; {} were given",
+          angles.size());
+  Require(!given.angle || given.axis.size() == 3 || (given.axis.empty() && dimension == 2),
+          "--angle needs --axis X,Y,Z, unless the image is 2D");
+  Require(given.centre.empty() || given.centre.size() == dimension,
+          "--center takes {} coordinates for this image, not {}", dimension, given.centre.size());
+
+  RotationOptions options{{}, given.options.interpolation, given.options.fill};
+  std::copy(angles.rbegin(), angles.rend(), options.degrees.rbegin());
+  options.axis = Overlaid(given.axis, options.axis);
+  options.angle = given.angle.value_or(0);
+  if (!given.centre.empty()) options.centre = Overlaid(given.centre, Vector3{});
+  options.expand = given.expand;
+  return options;
+}
+
+/// The same stretch of space, to the nearest voxel, around the same centre.
+Grid WithSpacing(const Grid& grid, const Vector3& spacing) {
+  Grid respaced = grid;
+  Vector3 first_voxel{};
+  for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
+    const auto length = static_cast<double>(grid.size[axis]);
+    const double step = spacing[axis] / grid.spacing[axis];
+    const double count = std::clamp(std::round(length / step), 1.0, 0x1p62);
+    respaced.size[axis] = static_cast<std::size_t>(count);
+    respaced.spacing[axis] = spacing[axis];
+    first_voxel[axis] = (length - 1 - (count - 1) * step) / 2;
+  }
+  respaced.origin = grid.PointAt(first_voxel);
+  return respaced;
+}
+
+}  // namespace
+
+void RotateCommand::Run() const {
+  RequireApart(preview, "--preview", {input});
+  const Image image = ReadScalars(input, volume);
+  const Rotation rotation(Device(device), OptionsFor(*this, image.GetGrid().dimension));
+  const Output rotated(output, preview,
+                       {rotation.OutputGrid(image.GetGrid()), image.Format().type});
+  rotated.Write(rotation.Run(image));
+}
+
+void ResampleCommand::Run() const {
+  RequireApart(preview, "--preview", {input, like});
+  RequireApart(output, "-o", {transform, like});
+  const Image image = ReadScalars(input, volume);
+  Grid grid = GridLike(like, image.GetGrid());
+  if (!spacing.empty()) grid = WithSpacing(grid, PerAxis(spacing, grid, "--spacing"));
+  const Output resampled(output, preview, {grid, image.Format().type});
+
+  const Resampler resampler(Device(device), options);
+  const std::variant<Affine, Image> map =
+      transform.empty() ? Affine() : ReadTransform(transform, grid);
+  const Affine* affine = std::get_if<Affine>(&map);
+  resampled.Write(affine != nullptr ? resampler.Run(image, *affine, grid)
+                                    : resampler.Warp(image, std::get<Image>(map)));
+}
+
+void WarpCommand::Run() const {
+  RequireApart(preview, "--preview", {input, like});
+  RequireApart(output, "-o", {field, like});
+  const Device chosen(device);
+  const DeviceImage image(chosen, ReadScalars(input, volume));
+  DeviceImage displacements(chosen, ReadField(field));
+  const Grid grid = GridLike(like, displacements.GetGrid());
+  const Output warped(output, preview, {grid, image.Format().type});
+  if (!like.empty()) displacements = ResampleField(displacements, grid);
+  warped.Write(Resampler(chosen, options).Warp(image, displacements).Download());
+}
+
+}  // namespace voxcl::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+namespace voxcl {
+
+// The programs that no public class stands for. The build defines each accessor.
+
+struct ConvolveKernels {
+  static const char* GetOpenCLSource();
+};
+
+struct FieldKernels {
+  static const char* GetOpenCLSource();
+};
+
+struct IntensityKernels {
+  static const char* GetOpenCLSource();
+};
+
+}  // namespace voxcl

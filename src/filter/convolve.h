@@ -1,0 +1,44 @@
+#pragma once
+
+#include <voxcl/device_image.h>
+
+#include <array>
+#include <vector>
+
+#include "core/runtime.h"
+
+namespace voxcl {
+
+/// An image that starts `first` values into a buffer, which it does not own.
+struct ImagePart {
+  ImagePart(cl_mem memory, const ImageFormat& format, std::size_t first = 0)
+      : memory(memory), format(format), first(first) {}
+  // NOLINTNEXTLINE(google-explicit-constructor): a whole image is a part too.
+  ImagePart(const DeviceImage& image) : ImagePart(image.Memory(), image.Format()) {}
+
+  cl_mem memory;
+  ImageFormat format;
+  std::size_t first;
+};
+
+/// A symmetric kernel, centre first.
+using Taps = std::vector<double>;
+inline constexpr std::size_t kLargestRadius = 128;
+
+Taps SummingToOne(Taps taps);
+
+/// What lies beyond an image: its edge voxel again, or its reflection about that voxel.
+enum class Boundary { kRepeat, kMirror };
+
+/// Queues a copy into another pixel type, with the same size and components.
+void Convert(Runtime& runtime, const ImagePart& input, const ImagePart& output);
+
+/// A packed float32 copy.
+DeviceImage FloatCopy(const DeviceImage& image);
+
+/// Queues a convolution along one axis, computed in the output's type: float32 or float64. An
+/// output that is longer on that axis extends the input equally at both ends.
+void Convolve(Runtime& runtime, const ImagePart& input, const ImagePart& output, std::size_t axis,
+              const Taps& taps, Boundary boundary);
+
+}  // namespace voxcl

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace voxcl {
+
+// Text files of numbers. Every failure is an InvalidArgument.
+
+struct TextLine {
+  std::size_t number;
+  std::string text;
+};
+
+/// The trimmed lines that are neither empty nor a comment, which starts with #.
+std::vector<TextLine> ReadLines(const std::filesystem::path& path);
+
+/// Each word as a finite number. `line` is for the error.
+std::vector<double> ParseNumbers(const std::vector<std::string>& words, std::size_t line);
+
+/// The parts between runs of white space.
+std::vector<std::string> Words(const std::string& text);
+
+}  // namespace voxcl

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "registration/demons_plan.h"
+
+namespace voxcl {
+
+/// FINISH of kernels/registration/demons.cl.
+enum class Finish { kStoreOnly, kAddForce, kWarpMoving };
+
+/// The buffers of a pass. It uses only those that its kind needs.
+struct PassBuffers {
+  const Buffer& fixed;
+  const Buffer& moving;
+  const Buffer& before;
+  const Buffer& after;
+  const Buffer& update;
+  const Buffer& warped;
+};
+
+/// Totals over the voxels of a pass.
+struct Tally {
+  double squared_difference = 0;
+  double squared_change = 0;
+  double count = 0;
+  double largest_squared_change = 0;
+};
+
+/// Builds and launches the demons kernels for one pair of grids.
+class DemonsKernels {
+ public:
+  DemonsKernels(Runtime& runtime, const Grid& fixed, const Grid& moving);
+
+  /// For the launches that follow. `tallies` makes the force keep its totals.
+  void Configure(const DemonsPlan& plan, bool tallies);
+
+  [[nodiscard]] std::size_t ComponentPitch() const { return problem_.planes.component_pitch; }
+
+  /// `smoothing` has no more than the fused radius, and may have none.
+  void SmoothAndFinish(const Smoothing& smoothing, Finish finish, const PassBuffers& buffers);
+  void ForceFromWarped(const PassBuffers& buffers);
+  void AddUpdate(const Buffer& update, const Buffer& field);
+  void ComposeUpdate(const Buffer& update, float scale, bool square, const Buffer& field,
+                     const Buffer& result);
+  void MeasureUpdate(const Buffer& update);
+  void Import(const DeviceImage& field, const Buffer& working);
+  void Export(const Buffer& working, const DeviceImage& field);
+
+  /// Waits for the totals of the last force or measurement.
+  Tally ReadTally();
+
+ private:
+  [[nodiscard]] BuildOptions Options(Finish finish, std::size_t radius,
+                                     const KernelSampler& sampler) const;
+  [[nodiscard]] BuildOptions MainOptions(const KernelSampler& sampler) const;
+  Kernel& Cached(const std::string& name, const BuildOptions& options);
+  const Buffer& TalliesFor(const Kernel& kernel, const Size3& items);
+
+  template <class... Arguments>
+  void LaunchPass(Kernel& kernel, const Size3& items, const PassBuffers& buffers,
+                  const Arguments&... arguments);
+  template <class... Arguments>
+  void LaunchOverField(const char* name, const Arguments&... arguments);
+
+  Runtime& runtime_;
+  Grid grid_;
+  Size3 sweep_items_;
+  KernelProblem problem_;
+  DemonsPlan plan_;
+  bool tallies_wanted_ = false;
+  std::map<std::string, Kernel> kernels_;
+  Buffer tallies_;
+  Buffer merged_;
+  std::size_t tally_capacity_ = 0;
+  std::size_t tally_count_ = 0;
+};
+
+}  // namespace voxcl

@@ -1,0 +1,105 @@
+#include "registration/intensity.h"
+
+#include <voxcl/resampler.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/kernel.h"
+#include "core/kernel_sources.h"
+#include "core/operands.h"
+#include "filter/convolve.h"
+
+namespace voxcl {
+namespace {
+
+constexpr std::size_t kItems = 65536;
+constexpr std::size_t kGroup = 256;
+
+/// Mirrors Share in kernels/registration/intensity.cl.
+struct Share {
+  cl_ulong total;
+  cl_ulong item_pitch;
+  cl_ulong step;
+  cl_ulong count;
+};
+
+template <class... Arguments>
+void LaunchOverValues(const char* name, const DeviceImage& image, const Arguments&... arguments) {
+  Runtime& runtime = image.GetDevice().GetRuntime();
+  const std::size_t total = image.Format().Bytes() / sizeof(cl_float);
+  const std::size_t count = DivideUp(total, kItems);
+  const Share share = runtime.GetTuning().gpu_style ? Share{total, 1, kItems, count}
+                                                    : Share{total, count, 1, count};
+  Kernel(runtime, IntensityKernels::GetOpenCLSource(), BuildOptions(runtime), name, {kGroup, 1, 1})
+      .Launch({std::min(total, kItems), 1, 1}, share, image, arguments...);
+}
+
+template <class Value>
+std::vector<Value> ReadAll(Runtime& runtime, const Buffer& buffer, std::size_t count) {
+  std::vector<Value> values(count);
+  runtime.Read(buffer.Memory(), values.data(), count * sizeof(Value));
+  return values;
+}
+
+}  // namespace
+
+DeviceImage Masked(const DeviceImage& image, const std::optional<DeviceImage>& mask,
+                   const std::string& role) {
+  const bool ready = image.Format().type == PixelType::kFloat32 && image.Format().IsPacked();
+  if (!mask) return ready ? image : FloatCopy(image);
+  const Device& device = image.GetDevice();
+  RequireInput(device, *mask, role);
+  RequireSameDimension(mask->GetGrid(), role, image.GetGrid(), "its image");
+  const DeviceImage on_grid(device, ImageFormat{image.GetGrid()});
+  Resampler(device, {Interpolation::kNearest}).Run(*mask, {}, on_grid);
+  DeviceImage masked = FloatCopy(image);
+  LaunchOverValues("MaskOut", masked, on_grid);
+  return masked;
+}
+
+Summary Summarise(const DeviceImage& image) {
+  Runtime& runtime = image.GetDevice().GetRuntime();
+  const Buffer parts = runtime.Allocate(kItems * sizeof(cl_float4), "partial sums");
+  LaunchOverValues("Summarise", image, parts);
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  Summary summary{kInfinity, -kInfinity};
+  const std::size_t used = std::min(image.Format().Bytes() / sizeof(cl_float), kItems);
+  for (const cl_float4& part : ReadAll<cl_float4>(runtime, parts, used)) {
+    summary.lowest = std::min<double>(summary.lowest, part.s[0]);
+    summary.highest = std::max<double>(summary.highest, part.s[1]);
+    summary.mean += part.s[2];
+    summary.count += static_cast<std::size_t>(part.s[3]);
+  }
+  summary.mean /= static_cast<double>(summary.count);
+  return summary;
+}
+
+std::vector<double> CountBins(const DeviceImage& image, double threshold, double highest,
+                              std::size_t bins) {
+  constexpr std::size_t kCopies = 32;
+  Runtime& runtime = image.GetDevice().GetRuntime();
+  const Buffer copies = runtime.Allocate(std::vector<cl_uint>(kCopies * bins), "a histogram");
+  const double bins_per_unit =
+      highest > threshold ? static_cast<double>(bins) / (highest - threshold) : 0;
+  LaunchOverValues("CountBins", image, static_cast<cl_float>(threshold),
+                   static_cast<cl_float>(bins_per_unit), Int(bins), Int(kCopies), copies);
+  const std::vector<cl_uint> counts = ReadAll<cl_uint>(runtime, copies, kCopies * bins);
+  std::vector<double> histogram(bins);
+  for (std::size_t at = 0; at < counts.size(); ++at) histogram[at % bins] += counts[at];
+  return histogram;
+}
+
+void MapInPlace(const DeviceImage& image, const std::vector<Piece>& pieces) {
+  std::vector<cl_float4> table;
+  table.reserve(pieces.size());
+  for (const auto& [start, value, slope] : pieces) {
+    table.push_back(
+        {{static_cast<float>(start), static_cast<float>(value), static_cast<float>(slope)}});
+  }
+  LaunchOverValues("MapPiecewise", image,
+                   image.GetDevice().GetRuntime().Allocate(table, "an intensity map"),
+                   Int(table.size()));
+}
+
+}  // namespace voxcl

@@ -1,0 +1,67 @@
+#include "resample/index_map.h"
+
+#include <cmath>
+
+#include "core/arithmetic.h"
+#include "core/require.h"
+
+namespace voxcl {
+namespace {
+
+// The fixed-point format of kernels/resample/resample.cl.
+constexpr double kFixedPointOne = 0x1p32;
+constexpr double kLargestPosition = 0x1p31 - 0x1p16;
+
+// Double arithmetic leaves a map that should land on voxels, or midway between them, slightly off.
+// `reach` is the largest distance, in voxels, that went into its last column.
+Matrix34 SnapToHalves(const Matrix34& map, double reach) {
+  constexpr double kRoundOff = 1e-12;
+  const double scale = std::max({1.0, reach, map.cwiseAbs().maxCoeff()});
+  Matrix34 snapped = map;
+  for (int column = 0; column < 4; ++column) {
+    const double tolerance = column == 3 ? kRoundOff * scale : kRoundOff;
+    const Eigen::Array3d entries = map.col(column);
+    const Eigen::Array3d halves = (2 * entries).round() / 2;
+    snapped.col(column) = ((entries - halves).abs() < tolerance).select(halves, entries);
+  }
+  return snapped;
+}
+
+}  // namespace
+
+Matrix34 IndexMap(const Grid& output, const Affine& transform, const Grid& input) {
+  Require(AllFinite(transform.matrix) && AllFinite(transform.offset),
+          "the transform's matrix {} and offset {} must be finite", transform.matrix,
+          transform.offset);
+  Eigen::Affine3d map = Eigen::Affine3d::Identity();
+  const auto axes = static_cast<Eigen::Index>(input.dimension);
+  map.linear().topLeftCorner(axes, axes) =
+      Eigen::Map<const RowMajor3>(transform.matrix.data()).topLeftCorner(axes, axes);
+  map.translation() = ToEigen(transform.offset);
+  if (axes == 2) map.translation().z() = 0;
+  const Eigen::Affine3d to_input = IndexToPoint(input).inverse();
+  return SnapToHalves((to_input * map * IndexToPoint(output)).affine(),
+                      to_input.translation().cwiseAbs().maxCoeff());
+}
+
+FixedPointMap ToFixedPoint(Matrix34 map, const Grid& output) {
+  const double reach = (map.cwiseAbs() * (2 * CentreIndex(output)).homogeneous()).maxCoeff();
+  Require(reach < kLargestPosition && map.cwiseAbs().maxCoeff() < kLargestPosition,
+          "the transform reaches {:.3g} voxels from the input's origin; the limit is {:.3g}", reach,
+          kLargestPosition);
+  map.col(3).array() += 0.5;
+  FixedPointMap fixed{};
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) {
+      fixed[row].s[column] = std::llround(map(row, column) * kFixedPointOne);
+    }
+  }
+  return fixed;
+}
+
+std::array<bool, 3> AxesOnGrid(const Matrix34& map) {
+  const auto whole = [&](int row) { return map.row(row) == map.row(row).array().round().matrix(); };
+  return {whole(0), whole(1), whole(2)};
+}
+
+}  // namespace voxcl
