@@ -46,7 +46,7 @@ TEST(KernelSources, LinkFromOutsideTheLibraryAndCompile) {
   const Device device;
   const std::map<const char*, const char*> kernels{{Fdk::GetOpenCLSource(), "WeighLines"},
                                                    {Demons::GetOpenCLSource(), "DemonsIteration"},
-                                                   {Rotation::GetOpenCLSource(), "ResampleAffine"}};
+                                                   {Rotation::GetOpenCLSource(), "Resample"}};
   for (const auto& [source, name] : kernels) {
     const auto program =
         compute::program::build_with_source(source, compute::context(device.Context()), "-w");

@@ -69,6 +69,20 @@ kernel void ConvolveAlongX(global const PIXEL* restrict input, Part from,
   }
 }
 
+INLINE void WeighRows(global const PIXEL* input, Layout layout, int x, int top, bool folds,
+                      Taps taps, realN sums[RUN]) {
+#pragma unroll
+  for (int row = 0; row < RUN + 2 * RADIUS; ++row) {
+    const int y = folds ? Fold(top + row, layout.size.y) : top + row;
+    const realN value = ToReal(LOAD_WITHIN(PIXEL, input + y * layout.row_pitch, x, layout.size.x));
+#pragma unroll
+    for (int each = 0; each < RUN; ++each) {
+      const int offset = row - RADIUS - each, distance = offset < 0 ? -offset : offset;
+      if (distance <= RADIUS) sums[each] += taps.at[distance] * value;
+    }
+  }
+}
+
 // The host swaps the sizes and pitches of y and z to convolve along z.
 kernel void ConvolveAlongY(global const PIXEL* restrict input, Part from,
                            global RESULT* restrict output, Part to, Taps taps) {
@@ -76,19 +90,14 @@ kernel void ConvolveAlongY(global const PIXEL* restrict input, Part from,
   const int x = get_global_id(0) * LANES, first_y = get_global_id(1) * RUN, z = get_global_id(2);
   if (x >= size.x || first_y >= size.y) return;
   const int height = from.layout.size.y, top = first_y - (size.y - height) / 2 - RADIUS;
-  const bool folds = top < 0 || top + RUN + 2 * RADIUS > height;
   input += from.first + z * from.layout.slice_pitch;
 
   realN sums[RUN] = {0};
-#pragma unroll
-  for (int row = 0; row < RUN + 2 * RADIUS; ++row) {
-    const int y = folds ? Fold(top + row, height) : top + row;
-    const realN value = ToReal(LOAD_WITHIN(PIXEL, input + y * from.layout.row_pitch, x, size.x));
-#pragma unroll
-    for (int each = 0; each < RUN; ++each) {
-      const int offset = row - RADIUS - each, distance = offset < 0 ? -offset : offset;
-      if (distance <= RADIUS) sums[each] += taps.at[distance] * value;
-    }
+  // The common case has no branch between its loads, so they are all in flight together.
+  if (top >= 0 && top + RUN + 2 * RADIUS <= height) {
+    WeighRows(input, from.layout, x, top, false, taps, sums);
+  } else {
+    WeighRows(input, from.layout, x, top, true, taps, sums);
   }
 #pragma unroll
   for (int each = 0; each < RUN; ++each) {

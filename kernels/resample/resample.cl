@@ -72,29 +72,6 @@ INLINE longN PositionOf(long4 row, int x, int y, int z) {
   return row.x * CONVERT(long, LANE_NUMBERS) + (row.x * x + row.y * y + row.z * z + row.w);
 }
 
-kernel void ResampleAffine(global const PIXEL* restrict input, Sampler sampler,
-                           global RESULT* restrict output, Layout layout, RESULT fill,
-                           FixedPointMap map) {
-  const int x = get_global_id(0) * LANES;
-  const int first_y = get_global_id(1) * ROWS;
-  const int first_z = get_group_id(2) * get_local_size(2) * SLICES + get_local_id(2);
-  const int z_step = get_local_size(2);
-  if (x >= layout.size.x) return;
-
-  for (int y = first_y; y < min(first_y + ROWS, layout.size.y); ++y) {
-    longN px = PositionOf(map.rows[0], x, y, first_z);
-    longN py = PositionOf(map.rows[1], x, y, first_z);
-    longN pz = PositionOf(map.rows[2], x, y, first_z);
-    for (int slice = 0, z = first_z; slice < SLICES && z < layout.size.z; ++slice, z += z_step) {
-      const resultN value = ResampleAt(input, sampler, px, py, pz, fill);
-      STORE_UP_TO(RESULT, value, output + RowStart(layout, y, z) + x, layout.size.x - x);
-      px += map.rows[0].z * z_step;
-      py += map.rows[1].z * z_step;
-      pz += map.rows[2].z * z_step;
-    }
-  }
-}
-
 // A shift that is longer than any axis, or not a number, leads outside.
 INLINE longN Shifted(longN position, floatN voxels) {
   const float longest = 0x1p30f;
@@ -102,17 +79,33 @@ INLINE longN Shifted(longN position, floatN voxels) {
   return position + CONVERT(long, safe * 0x1p32f);
 }
 
-// A field streams in, and moves neighbours alike, so rows serve it better than bricks.
-kernel void ResampleThroughField(global const PIXEL* restrict input, Sampler sampler,
-                                 global RESULT* restrict output, Layout layout, RESULT fill,
-                                 FixedPointMap map, global const float* restrict field,
-                                 Layout field_layout, Matrix to_voxels) {
-  FOR_OWN_VOXELS(layout.size) {
-    const Triple shift = Transform(to_voxels, LoadInterleaved(field, field_layout, x, y, z));
-    const resultN value =
-        ResampleAt(input, sampler, Shifted(PositionOf(map.rows[0], x, y, z), shift.x),
-                   Shifted(PositionOf(map.rows[1], x, y, z), shift.y),
-                   Shifted(PositionOf(map.rows[2], x, y, z), shift.z), fill);
-    STORE_UP_TO(RESULT, value, output + RowStart(layout, y, z) + x, layout.size.x - x);
+// With THROUGH_FIELD, each position is shifted by the field's vector for that voxel.
+kernel void Resample(global const PIXEL* restrict input, Sampler sampler,
+                     global RESULT* restrict output, Layout layout, RESULT fill, FixedPointMap map,
+                     global const float* restrict field, Layout field_layout, Matrix to_voxels) {
+  const int4 size = layout.size;
+  const int x = get_global_id(0) * LANES;
+  const int first_y = get_global_id(1) * ROWS;
+  const int first_z = get_group_id(2) * get_local_size(2) * SLICES + get_local_id(2);
+  const int z_step = get_local_size(2);
+  if (x >= size.x || first_z >= size.z) return;
+
+  for (int y = first_y; y < min(first_y + ROWS, size.y); ++y) {
+    longN px = PositionOf(map.rows[0], x, y, first_z);
+    longN py = PositionOf(map.rows[1], x, y, first_z);
+    longN pz = PositionOf(map.rows[2], x, y, first_z);
+    for (int slice = 0, z = first_z; slice < SLICES && z < size.z; ++slice, z += z_step) {
+#if THROUGH_FIELD
+      const Triple shift = Transform(to_voxels, LoadInterleaved(field, field_layout, x, y, z));
+      const resultN value = ResampleAt(input, sampler, Shifted(px, shift.x), Shifted(py, shift.y),
+                                       Shifted(pz, shift.z), fill);
+#else
+      const resultN value = ResampleAt(input, sampler, px, py, pz, fill);
+#endif
+      STORE_UP_TO(RESULT, value, output + RowStart(layout, y, z) + x, size.x - x);
+      px += map.rows[0].z * z_step;
+      py += map.rows[1].z * z_step;
+      pz += map.rows[2].z * z_step;
+    }
   }
 }

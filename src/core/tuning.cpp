@@ -32,18 +32,24 @@ constexpr std::array kSettings{
     Setting{"double_precision", &Tuning::double_precision, 1, 1, 0},
     // The vectors and rows of a work-item that visits each voxel once.
     Setting{"sweep_x", &Tuning::sweep_x, 1, 32},
-    Setting{"sweep_rows", &Tuning::sweep_rows, 2, 4},
+    Setting{"sweep_rows", &Tuning::sweep_rows, 4, 4},
     // The outputs that share their loads in a convolution across rows.
-    Setting{"convolve_run", &Tuning::convolve_run, 16, 8},
+    Setting{"convolve_run", &Tuning::convolve_run, 8, 8},
     // A resampling group, and the rows and slices that each of its work-items covers.
     Setting{"resample_group_x", &Tuning::resample_group_x, 16, 1},
     Setting{"resample_group_y", &Tuning::resample_group_y, 16, 1},
     Setting{"resample_group_z", &Tuning::resample_group_z, 1, 1},
     Setting{"resample_rows", &Tuning::resample_rows, 1, 16},
     Setting{"resample_slices", &Tuning::resample_slices, 8, 16},
-    Setting{"cubic_group_x", &Tuning::cubic_group_x, 8, 1},
-    Setting{"cubic_group_y", &Tuning::cubic_group_y, 8, 1},
-    Setting{"cubic_group_z", &Tuning::cubic_group_z, 4, 1},
+    // The group for cubic interpolation, whose many look-ups gain from a cube.
+    Setting{"cubic_group_x", &Tuning::cubic_group_x, 4, 1},
+    Setting{"cubic_group_y", &Tuning::cubic_group_y, 4, 1},
+    Setting{"cubic_group_z", &Tuning::cubic_group_z, 8, 1},
+    // The group, rows and slices for warping, whose field streams in along rows.
+    Setting{"warp_group_x", &Tuning::warp_group_x, 32, 16},
+    Setting{"warp_group_y", &Tuning::warp_group_y, 8, 1},
+    Setting{"warp_rows", &Tuning::warp_rows, 1, 1},
+    Setting{"warp_slices", &Tuning::warp_slices, 8, 4},
     // The same for demons.
     Setting{"demons_group_x", &Tuning::demons_group_x, 32, 1},
     Setting{"demons_group_y", &Tuning::demons_group_y, 8, 1},

@@ -28,6 +28,10 @@ struct Tuning {
   std::size_t cubic_group_x = 0;
   std::size_t cubic_group_y = 0;
   std::size_t cubic_group_z = 0;
+  std::size_t warp_group_x = 0;
+  std::size_t warp_group_y = 0;
+  std::size_t warp_rows = 0;
+  std::size_t warp_slices = 0;
   std::size_t demons_group_x = 0;
   std::size_t demons_group_y = 0;
   std::size_t demons_rows = 0;

@@ -23,7 +23,11 @@ class Library {
 
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
-  ~Library() { exiting = true; }
+  // Plans that a device still holds at exit would make clFFT print a warning.
+  ~Library() {
+    exiting = true;
+    if (plans_ > 0 && !shared_) clfftTeardown();
+  }
 
   /// Runs `make`, which creates one plan and may throw.
   template <class Make>

@@ -29,6 +29,25 @@ RawArgument FillValue(double fill, PixelType type) {
   });
 }
 
+/// A work-group, and the rows and slices that each of its work-items covers.
+struct Brick {
+  Size3 group;
+  std::size_t rows;
+  std::size_t slices;
+};
+
+Brick BrickFor(const Tuning& tuning, bool through_field, bool cubic, const Size3& size) {
+  if (through_field) {
+    return {{tuning.warp_group_x, tuning.warp_group_y, 1}, tuning.warp_rows, tuning.warp_slices};
+  }
+  Size3 group =
+      cubic ? Size3{tuning.cubic_group_x, tuning.cubic_group_y, tuning.cubic_group_z}
+            : Size3{tuning.resample_group_x, tuning.resample_group_y, tuning.resample_group_z};
+  // A single slice gets the group's depth as width, so that no work-item idles.
+  if (size[2] == 1) group = {group[0] * group[2], group[1], 1};
+  return {group, tuning.resample_rows, tuning.resample_slices};
+}
+
 /// One use of the resampling kernels: what they read, and how they are built.
 class Pass {
  public:
@@ -56,39 +75,29 @@ class Pass {
     }
   }
 
-  void ThroughAffine(const FixedPointMap& map) const {
-    const Tuning& tuning = runtime_.GetTuning();
+  /// `field` may be null. `to_voxels` takes its vectors to the input's voxels.
+  void Launch(const FixedPointMap& map, const DeviceImage* field = nullptr,
+              const KernelMatrix& to_voxels = {}) const {
     const Size3& size = output_.GetGrid().size;
-    Size3 group =
-        coefficients_.Memory() != nullptr
-            ? Size3{tuning.cubic_group_x, tuning.cubic_group_y, tuning.cubic_group_z}
-            : Size3{tuning.resample_group_x, tuning.resample_group_y, tuning.resample_group_z};
-    // A single slice gets the group's depth as width, so that no work-item idles.
-    if (size[2] == 1) group = {group[0] * group[2], group[1], 1};
-    Kernel kernel(runtime_, Resampler::GetOpenCLSource(), Options(), "ResampleAffine", group);
+    const Brick brick =
+        BrickFor(runtime_.GetTuning(), field != nullptr, coefficients_.Memory() != nullptr, size);
+    const std::size_t values = compute::buffer(source_).size() / SizeOf(path_.from);
+    const BuildOptions options = SamplerOptions(runtime_, path_, sampler_, values)
+                                     .Define("METHOD", method_)
+                                     .Define("THROUGH_FIELD", field != nullptr)
+                                     .Define("DIMENSION", output_.GetGrid().dimension)
+                                     .Define("ROWS", brick.rows)
+                                     .Define("SLICES", brick.slices);
+    Kernel kernel(runtime_, Resampler::GetOpenCLSource(), options, "Resample", brick.group);
     const std::size_t depth = kernel.Group()[2];
-    kernel.Launch({DivideUp(size[0], tuning.lanes), DivideUp(size[1], tuning.resample_rows),
-                   DivideUp(size[2], depth * tuning.resample_slices) * depth},
-                  source_, sampler_, output_, LayoutOf(output_.Format()), fill_, map);
-  }
-
-  void ThroughField(const FixedPointMap& map, const DeviceImage& field,
-                    const KernelMatrix& to_voxels) const {
-    Sweep(runtime_, Resampler::GetOpenCLSource(), Options(), "ResampleThroughField",
-          output_.GetGrid().size, source_, sampler_, output_, LayoutOf(output_.Format()), fill_,
-          map, field, LayoutOf(field.Format()), to_voxels);
+    kernel.Launch({DivideUp(size[0], runtime_.GetTuning().lanes), DivideUp(size[1], brick.rows),
+                   DivideUp(size[2], depth * brick.slices) * depth},
+                  source_, sampler_, output_, LayoutOf(output_.Format()), fill_, map,
+                  field != nullptr ? field->Memory() : nullptr,
+                  field != nullptr ? LayoutOf(field->Format()) : KernelLayout{}, to_voxels);
   }
 
  private:
-  [[nodiscard]] BuildOptions Options() const {
-    const std::size_t values = compute::buffer(source_).size() / SizeOf(path_.from);
-    return SamplerOptions(runtime_, path_, sampler_, values)
-        .Define("METHOD", method_)
-        .Define("DIMENSION", output_.GetGrid().dimension)
-        .Define("ROWS", runtime_.GetTuning().resample_rows)
-        .Define("SLICES", runtime_.GetTuning().resample_slices);
-  }
-
   Runtime& runtime_;
   const DeviceImage& output_;
   RawArgument fill_;
@@ -118,7 +127,7 @@ void Resampler::Run(const DeviceImage& input, const Affine& transform,
   RequireSameDimension(input.GetGrid(), kInput, output.GetGrid(), "the output's grid");
   const Matrix34 map = IndexMap(output.GetGrid(), transform, input.GetGrid());
   const FixedPointMap fixed_point = ToFixedPoint(map, output.GetGrid());
-  Pass(input, output, options_, AxesOnGrid(map)).ThroughAffine(fixed_point);
+  Pass(input, output, options_, AxesOnGrid(map)).Launch(fixed_point);
 }
 
 Image Resampler::Run(const ImageView& input, const Affine& transform, const Grid& output) const {
@@ -150,7 +159,7 @@ void Resampler::Warp(const DeviceImage& input, const DeviceImage& field,
   const DeviceImage displacements = FieldInput(device_, field, kField);
   const FixedPointMap map =
       ToFixedPoint(IndexMap(field.GetGrid(), {}, input.GetGrid()), field.GetGrid());
-  Pass(input, output, options_, {}).ThroughField(map, displacements, ToVoxels(input.GetGrid()));
+  Pass(input, output, options_, {}).Launch(map, &displacements, ToVoxels(input.GetGrid()));
 }
 
 Image Resampler::Warp(const ImageView& input, const ImageView& field) const {
