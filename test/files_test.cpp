@@ -127,7 +127,7 @@ TEST_F(Files, OneVolumeOfSeveralMustBeChosen) {
       scratch / "4d.mha",
       "NDims = 4\nDimSize = 2 1 1 3\nElementType = MET_UCHAR\nElementDataFile = LOCAL\nabcdef");
   EXPECT_REFUSED(ReadImage(scratch / "4d.mha"), FileError, "4D, with 3 volumes");
-  EXPECT_REFUSED(ReadImage(scratch / "4d.mha", 3), FileError, "0 to 2");
+  EXPECT_REFUSED(ReadImage(scratch / "4d.mha", 3), FileError, "the last is 2");
   EXPECT_THAT(Values(ReadImage(scratch / "4d.mha", 1)), ElementsAre('c', 'd'));
 }
 

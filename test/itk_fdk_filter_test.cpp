@@ -17,7 +17,7 @@ class RtkGeometry : public itk::Object {
  public:
   using Self = RtkGeometry;
   using Pointer = itk::SmartPointer<Self>;
-  itkFactorylessNewMacro(Self);
+  itkSimpleNewMacro(Self);
 
   ScanGeometry views;
   double radius = 0;
@@ -51,7 +51,7 @@ class NamedLikeRtks : public itk::CastImageFilter<Volume, Volume> {
  public:
   using Self = NamedLikeRtks;
   using Pointer = itk::SmartPointer<Self>;
-  itkFactorylessNewMacro(Self);
+  itkSimpleNewMacro(Self);
   const char* GetNameOfClass() const override { return "ParkerShortScanImageFilter"; }
 };
 

@@ -117,6 +117,9 @@ TEST_F(ResamplingFiles, TransformTextIsReadAsSavedOrRefusedByItsCause) {
   EXPECT_REFUSED(Transform("1 0 0 0\n0 1 0 0\n"), FileError,
                  "line 1 is not part of an ITK transform");
   EXPECT_REFUSED(Transform("Transform: Nonsense\n"), FileError, "Nonsense");
+  EXPECT_REFUSED(Transform("Transform: BSplineTransform_double_2_2\nParameters: "
+                           "1\nFixedParameters: 1e5 1e5 0 0 1 1 1 0 0 1"),
+                 FileError, "1 Parameters");
   EXPECT_REFUSED(Transform(""), FileError, "no transform");
   EXPECT_REFUSED(Transform(std::string(kShift) + kShift), FileError, "2 transforms");
   EXPECT_REFUSED(Transform("Transform: TranslationTransform_double_2_2\nParameters: 1 2"),
@@ -131,7 +134,9 @@ TEST_F(ResamplingFiles, PointsAreReadAsSavedOrRefusedByTheirCause) {
   }
   EXPECT_REFUSED(PointsIn("1,5 2 3,5\n"), FileError, "line 1");
   EXPECT_REFUSED(PointsIn("1,5;2;3\n"), FileError, "\"1,5\"");
-  EXPECT_REFUSED(PointsIn("z,y,x\n1,2,3\n"), FileError, "line 1");
+  EXPECT_THAT(PointsIn("z\tname\ty\tx\r1\tleft tip\t2\t3"), ElementsAre(Vector3{3, 2, 1}));
+  EXPECT_REFUSED(PointsIn("1,2,3\n#N/A,2,3\n"), FileError, "line 2 has \"#N/A\"");
+  EXPECT_REFUSED(PointsIn("x,y\n1,2\n"), FileError, "header");
   EXPECT_REFUSED(PointsIn("1 2 3\n1 2\n"), FileError, "line 2 has 2 values");
   EXPECT_REFUSED(PointsIn("index\n1\n1 2 3\n"), FileError, "indices");
   EXPECT_REFUSED(PointsIn("point\n2\n1 2 3\n"), FileError, "announces 2");
@@ -154,8 +159,10 @@ TEST_F(ResamplingFiles, ADicomFolderIsSortedByPositionAndChecked) {
   WriteSlice("d.dcm", {0, 3, 6}, 4, "1.2.4");
   EXPECT_REFUSED(ReadImage(scratch.Path()), FileError, "several DICOM series");
   WriteSlice("d.dcm", {0, 3, 6}, 4);
-  fs::resize_file(scratch / "d.dcm", fs::file_size(scratch / "d.dcm") - 3);
-  EXPECT_REFUSED(ReadImage(scratch.Path()), FileError, "d.dcm");
+  for (std::size_t size = fs::file_size(scratch / "d.dcm"); size-- > 0;) {
+    fs::resize_file(scratch / "d.dcm", size);
+    EXPECT_REFUSED(ReadImage(scratch.Path()), FileError, "d.dcm") << size;
+  }
 }
 
 TEST_F(ResamplingFiles, TheCommandsResampleRotateAndWarp) {

@@ -1,7 +1,5 @@
 #include "io/dicom_series.h"
 
-#include <gdcmMediaStorage.h>
-#include <gdcmReader.h>
 #include <itkMetaDataObject.h>
 #include <vnl/vnl_cross.h>
 #include <vnl/vnl_vector_fixed.h>
@@ -9,12 +7,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <regex>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "core/pixel_traits.h"
 #include "core/require.h"
+#include "io/dicom_probe.h"
 #include "io/image_io.h"
 
 namespace voxcl {
@@ -40,17 +40,23 @@ struct Slice {
   }
 };
 
-// A slice that is damaged must not pass for a report or a DICOMDIR, which are skipped.
-bool ClaimsToBeAnImage(const fs::path& file) {
-  gdcm::Reader reader;
-  reader.SetFileName(file.string().c_str());
-  if (!reader.CanRead()) return false;
-  reader.SetFileName(file.string().c_str());
-  const gdcm::Tag sop_class(0x0008, 0x0016);
-  reader.ReadUpToTag(sop_class);
-  gdcm::MediaStorage storage;
-  return storage.SetFromHeader(reader.GetFile().GetHeader()) &&
-         gdcm::MediaStorage::IsImage(storage);
+/// The extension, or if there is none, the name without its digits.
+std::string NamePattern(const fs::path& file) {
+  static const std::regex digits(R"(\d+)");
+  return std::regex_replace((file.has_extension() ? file.extension() : file.filename()).string(),
+                            digits, "");
+}
+
+// A slice that is damaged must not pass for a note or a report, which are skipped. One that is
+// too short to tell counts if it is named like the slices.
+void RequireNoSlice(const fs::path& file, const fs::path& slice) {
+  constexpr std::size_t kMagicEnd = 132;
+  const DicomKind kind = ProbeDicom(file);
+  std::error_code error;
+  const bool stub =
+      fs::file_size(file, error) < kMagicEnd && NamePattern(file) == NamePattern(slice);
+  Require(!stub && (kind == DicomKind::kNotDicom || kind == DicomKind::kOther),
+          "its slice {} is damaged", file.filename().string());
 }
 
 std::vector<Slice> FindSlices(const fs::path& folder) {
@@ -58,11 +64,12 @@ std::vector<Slice> FindSlices(const fs::path& folder) {
   const std::set<fs::path> files(fs::directory_iterator(folder, error), {});
   Require(!error, "{}", error.message());
   std::vector<Slice> slices;
+  std::vector<fs::path> others;
   for (const fs::path& file : files) {
     if (!fs::is_regular_file(file, error)) continue;
     const itk::ImageIOBase::Pointer io = FindImageIO(file, itk::IOFileModeEnum::ReadMode);
     if (!io || std::string_view(io->GetNameOfClass()) != "GDCMImageIO") {
-      Require(!ClaimsToBeAnImage(file), "its slice {} is damaged", file.filename().string());
+      if (file.filename().string()[0] != '.') others.push_back(file);
       continue;
     }
     io->ReadImageInformation();
@@ -71,6 +78,7 @@ std::vector<Slice> FindSlices(const fs::path& folder) {
     slices.push_back(slice);
   }
   Require(!slices.empty(), "it is a folder with no DICOM image directly in it");
+  for (const fs::path& file : others) RequireNoSlice(file, slices.front().file);
   return slices;
 }
 

@@ -13,6 +13,7 @@
 #include <regex>
 
 #include "core/require.h"
+#include "io/dicom_probe.h"
 
 namespace voxcl {
 
@@ -20,6 +21,10 @@ itk::ImageIOBase::Pointer FindImageIO(const std::filesystem::path& path, itk::IO
   // GDCM would print pages about every scanner's private tags.
   static std::once_flag silenced;
   std::call_once(silenced, gdcm::Trace::WarningOff);
+  if (mode == itk::IOFileModeEnum::ReadMode) {
+    const DicomKind kind = ProbeDicom(path);
+    if (kind == DicomKind::kCutShort || kind == DicomKind::kOther) return nullptr;
+  }
   itk::ImageIOBase::Pointer io = itk::ImageIOFactory::CreateImageIO(path.string().c_str(), mode);
   if (io) io->SetFileName(path.string());
   return io;
@@ -57,7 +62,8 @@ ImageFormat FormatOf(const itk::ImageIOBase& io, std::optional<std::size_t> volu
   const std::size_t volumes = VolumesIn(io);
   Require(volumes == 1 || volume, "it is {}D, with {} volumes; choose one, as with --volume 0",
           axes, volumes);
-  Require(volumes == 1 || volume < volumes, "it has the volumes 0 to {} only", volumes - 1);
+  Require(volume.value_or(0) < volumes, "it has no volume {}: the last is {}", volume.value_or(0),
+          volumes - 1);
   Grid grid;
   grid.dimension = std::clamp(axes, 2U, 3U);
   for (unsigned axis = 0; axis < std::min(axes, 3U); ++axis) {

@@ -1,5 +1,6 @@
 #include <voxcl/itk/point_file.h>
 
+#include <algorithm>
 #include <boost/algorithm/string.hpp>
 
 #include "core/require.h"
@@ -19,14 +20,9 @@ std::vector<std::string> AxisNames(std::size_t dimension) {
 
 // A line has one kind of separator, so that a decimal comma is never taken for one.
 std::vector<std::string> Cells(const std::string& line) {
-  const char separator = boost::contains(line, ";")    ? ';'
-                         : boost::contains(line, "\t") ? '\t'
-                                                       : ',';
-  std::vector<std::string> cells;
-  if (separator == '\t' || line.find(separator) == std::string::npos) {
-    cells = Words(line);
-  } else {
-    boost::split(cells, line, [&](char letter) { return letter == separator; });
+  std::vector<std::string> cells = Words(line);
+  for (const char* separator : {",", "\t", ";"}) {
+    if (boost::contains(line, separator)) boost::split(cells, line, boost::is_any_of(separator));
   }
   for (std::string& cell : cells) boost::trim_if(cell, boost::is_any_of(" \""));
   // Spreadsheets pad rows with empty cells.
@@ -34,17 +30,47 @@ std::vector<std::string> Cells(const std::string& line) {
   return cells;
 }
 
-void DropHeader(std::vector<TextLine>& lines, std::size_t dimension) {
-  if (lines.empty()) return;
-  const std::string first = boost::to_lower_copy(lines[0].text);
+// A comment needs its space, since #N/A is a spreadsheet's missing number.
+bool HoldsNothing(const TextLine& line) {
+  return line.text == "#" || boost::starts_with(line.text, "# ") || Cells(line.text).empty();
+}
+
+/// Takes any header off `lines`, and returns the names of the columns.
+std::vector<std::string> TakeHeader(std::vector<TextLine>& lines,
+                                    const std::vector<std::string>& axes) {
+  const std::string first = boost::to_lower_copy(lines.front().text);
   Require(first != "index", "it holds voxel indices, but physical points are needed");
   if (first == "point" && lines.size() >= 2) {
     Require(lines[1].text == std::to_string(lines.size() - 2),
             "it announces {:.20} points, but has {}", lines[1].text, lines.size() - 2);
     lines.erase(lines.begin(), lines.begin() + 2);
-  } else if (Cells(first) == AxisNames(dimension)) {
-    lines.erase(lines.begin());
+    return axes;
   }
+  std::vector<std::string> names = Cells(first);
+  const auto count = [&](const std::string& name) {
+    return std::count(names.begin(), names.end(), name);
+  };
+  if (count("x") == 0) return axes;
+  Require(count("x") == 1 && count("y") == 1 && count("z") == (axes.size() == 3 ? 1 : 0),
+          "its header must name each of {} once, and no other axis", fmt::join(axes, ","));
+  lines.erase(lines.begin());
+  return names;
+}
+
+Vector3 ParsePoint(const TextLine& line, const std::vector<std::string>& columns,
+                   const std::vector<std::string>& axes) {
+  const std::vector<std::string> cells = Cells(line.text);
+  std::vector<std::string> coordinates;
+  for (const std::string& axis : axes) {
+    const std::size_t column = std::find(columns.begin(), columns.end(), axis) - columns.begin();
+    Require(column < cells.size() && cells.size() <= columns.size(),
+            "line {} has {} values, but needs {}", line.number, cells.size(),
+            fmt::join(columns, ","));
+    coordinates.push_back(cells[column]);
+  }
+  Vector3 point{};
+  std::copy_n(ParseNumbers(coordinates, line.number).begin(), axes.size(), point.begin());
+  return point;
 }
 
 }  // namespace
@@ -53,17 +79,12 @@ std::vector<Vector3> ReadPoints(const std::filesystem::path& path, std::size_t d
   return OnFile("read", path, [&] {
     const std::vector<std::string> axes = AxisNames(dimension);
     std::vector<TextLine> lines = ReadLines(path);
-    DropHeader(lines, dimension);
-    std::vector<Vector3> points;
-    for (const auto& [number, text] : lines) {
-      const std::vector<std::string> cells = Cells(text);
-      if (cells.empty()) continue;
-      Require(cells.size() == dimension, "line {} has {} values, but needs {}", number,
-              cells.size(), fmt::join(axes, ","));
-      const std::vector<double> values = ParseNumbers(cells, number);
-      std::copy(values.begin(), values.end(), points.emplace_back().begin());
-    }
-    Require(!points.empty(), "it has no points");
+    lines.erase(std::remove_if(lines.begin(), lines.end(), HoldsNothing), lines.end());
+    const std::vector<std::string> columns = lines.empty() ? axes : TakeHeader(lines, axes);
+    Require(!lines.empty(), "it has no points");
+    std::vector<Vector3> points(lines.size());
+    std::transform(lines.begin(), lines.end(), points.begin(),
+                   [&](const TextLine& line) { return ParsePoint(line, columns, axes); });
     return points;
   });
 }

@@ -73,6 +73,8 @@ ImageFormat ReadImageFormat(const std::filesystem::path& path, std::optional<std
 
 Image ReadImage(const std::filesystem::path& path, std::optional<std::size_t> volume) {
   return OnFile("read", path, [&] {
+    Require(volume.value_or(0) == 0 || !(IsFolder(path) || IsVendorFile(path)),
+            "it has one volume only");
     if (IsFolder(path)) return DicomSeries(path).Read();
     if (IsVendorFile(path)) return ReadVendorImage(path);
     const UnambiguousName name(path);

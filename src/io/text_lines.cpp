@@ -13,20 +13,21 @@ namespace voxcl {
 
 std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::ifstream file(path);
+  std::ifstream file(path, std::ios::binary);
   if (!file) throw InvalidArgument(std::generic_category().message(errno));
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  std::string whole = boost::replace_all_copy(contents.str(), "\r\n", "\n");
+  Require(whole.find('\0') == std::string::npos, "it is not UTF-8 text");
+  if (boost::starts_with(whole, kByteOrderMark)) whole.erase(0, kByteOrderMark.size());
+
+  std::vector<std::string> texts;
+  boost::split(texts, whole, boost::is_any_of("\r\n"));
   std::vector<TextLine> lines;
-  std::size_t number = 0;
-  for (std::string text; std::getline(file, text);) {
-    if (++number == 1 && boost::starts_with(text, kByteOrderMark))
-      text.erase(0, kByteOrderMark.size());
-    boost::trim(text);
-    Require(text.find('\0') == std::string::npos, "it is not UTF-8 text");
-    Require(text.find('\r') == std::string::npos,
-            "its lines end in CR alone; save it with LF or CRLF");
-    if (!text.empty() && text[0] != '#') lines.push_back({number, text});
+  for (std::size_t at = 0; at < texts.size(); ++at) {
+    boost::trim(texts[at]);
+    if (!texts[at].empty()) lines.push_back({at + 1, texts[at]});
   }
-  Require(!file.bad(), "it is not a file that can be read");
   return lines;
 }
 

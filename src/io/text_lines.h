@@ -14,7 +14,7 @@ struct TextLine {
   std::string text;
 };
 
-/// The trimmed lines that are neither empty nor a comment, which starts with #.
+/// The trimmed lines that are not empty.
 std::vector<TextLine> ReadLines(const std::filesystem::path& path);
 
 /// Each word as a finite number. `line` is for the error.

@@ -9,6 +9,8 @@
 
 #include <boost/algorithm/string.hpp>
 #include <fstream>
+#include <functional>
+#include <numeric>
 #include <optional>
 
 #include "core/require.h"
@@ -32,6 +34,7 @@ struct Entry {
 std::vector<Entry> ReadEntries(const fs::path& path) {
   std::vector<Entry> entries;
   for (const auto& [number, text] : ReadLines(path)) {
+    if (text[0] == '#') continue;
     const std::size_t colon = text.find(':');
     const std::string key = boost::trim_copy(text.substr(0, colon));
     const std::string value =
@@ -66,6 +69,18 @@ itk::OptimizerParameters<double> Counted(const Entry& entry, const char* key,
   return values;
 }
 
+// A transform on a grid has that grid's size first among its fixed parameters. ITK allocates for
+// it unchecked.
+void RequireFilledGrid(const Entry& entry, const std::vector<double>& fixed, std::size_t axes) {
+  if (fixed.size() != axes * (axes + 3)) return;
+  const double values = std::accumulate(fixed.begin(), fixed.begin() + axes,
+                                        static_cast<double>(axes), std::multiplies<>());
+  const std::size_t given = entry.parameters ? entry.parameters->size() : 0;
+  Require(values == static_cast<double>(given) &&
+              *std::min_element(fixed.begin(), fixed.begin() + axes) >= 1,
+          "its {} has {} Parameters, but needs {}", entry.type, given, values);
+}
+
 AnyTransform::Pointer Make(const Entry& entry) {
   const itk::LightObject::Pointer object =
       itk::ObjectFactoryBase::CreateInstance(entry.type.c_str());
@@ -78,9 +93,9 @@ AnyTransform::Pointer Make(const Entry& entry) {
   // Old files lack the fourth fixed parameter of this type, which is the order of its turns.
   const bool euler = boost::starts_with(entry.type, "Euler3D");
   const std::size_t fixed = transform->GetFixedParameters().size();
-  transform->SetFixedParameters(Counted(entry, "FixedParameters",
-                                        entry.fixed_parameters.value_or(std::vector<double>{}),
-                                        euler ? 3 : fixed, fixed));
+  const std::vector<double> given = entry.fixed_parameters.value_or(std::vector<double>{});
+  RequireFilledGrid(entry, given, transform->GetInputSpaceDimension());
+  transform->SetFixedParameters(Counted(entry, "FixedParameters", given, euler ? 3 : fixed, fixed));
   const std::size_t count = transform->GetNumberOfParameters();
   transform->SetParametersByValue(
       Counted(entry, "Parameters", entry.parameters.value_or(std::vector<double>{}), count, count));
@@ -89,6 +104,7 @@ AnyTransform::Pointer Make(const Entry& entry) {
 
 Transforms ReadAll(const fs::path& path) {
   if (!std::ifstream(path)) throw InvalidArgument(std::generic_category().message(errno));
+  Require(!fs::is_directory(path), "it is a folder");
   itk::TransformFactoryBase::RegisterDefaultTransforms();
   using Reader = itk::TransformIOBaseTemplate<double>::Pointer;
   for (const Reader& reader : {Reader(itk::MatlabTransformIOTemplate<double>::New()),

@@ -21,7 +21,7 @@ class ReportingFunction : public TFunction {
  public:
   using Self = ReportingFunction;
   using Pointer = itk::SmartPointer<Self>;
-  itkFactorylessNewMacro(Self);
+  itkSimpleNewMacro(Self);
 
   /// With none, the getters give ITK's own values again.
   void Report(const std::optional<DemonsStatistics>& statistics) { reported_ = statistics; }

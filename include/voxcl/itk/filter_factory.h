@@ -12,7 +12,7 @@ class VOXCL_ITK_EXPORT FilterFactory : public itk::ObjectFactoryBase {
  public:
   using Self = FilterFactory;
   using Pointer = itk::SmartPointer<Self>;
-  itkFactorylessNewMacro(Self);
+  itkSimpleNewMacro(Self);
 
   /// Registers a factory, unless one is registered already, and returns it.
   static Pointer RegisterOneFactory();

@@ -10,8 +10,7 @@ namespace voxcl {
 
 // Text files of physical points (see docs/fields.md). Every failure is a FileError.
 
-/// Each line has `dimension` numbers. A first line that names the axes is skipped, and so is
-/// elastix's header.
+/// Each line has `dimension` numbers, unless a header says which columns are x, y and z.
 VOXCL_ITK_EXPORT std::vector<Vector3> ReadPoints(const std::filesystem::path& path,
                                                  std::size_t dimension);
 

@@ -17,7 +17,7 @@ class VOXCL_ITK_EXPORT RampFilterSettings : public itk::Object {
  public:
   using Self = RampFilterSettings;
   using Pointer = itk::SmartPointer<Self>;
-  itkFactorylessNewMacro(Self);
+  itkSimpleNewMacro(Self);
 
   itkSetMacro(HannCutFrequency, double);
   itkGetConstMacro(HannCutFrequency, double);
