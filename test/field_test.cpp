@@ -62,6 +62,22 @@ TEST_P(Fields, InvertLargeTurnsAndStretches) {
   }
 }
 
+TEST_P(Fields, InvertTurnsUpToTheEdgesAndOntoAGridElsewhere) {
+  const Device device = Open();
+  const Grid square = Grid::Centred({21, 21, 3}, {1, 1, 1});
+  Grid elsewhere = square;
+  elsewhere.origin[0] += 100;
+  for (const double quarters : {1, 2}) {
+    const Affine3d map = Eigen::Translation3d(100, 0, 0) *
+                         Eigen::AngleAxisd(quarters * EIGEN_PI / 2, Vector3d::UnitZ());
+    EXPECT_LT(
+        LargestDifference(
+            Values(InvertField(DeviceImage(device, FieldOf(square, map)), elsewhere).Download()),
+            Values(FieldOf(elsewhere, map.inverse()))),
+        0.005);
+  }
+}
+
 TEST_P(Fields, TheInverseOfACurvedFieldReturnsEveryPoint) {
   const Device device = Open();
   const Grid grid = ObliqueGrid({45, 31, 17});

@@ -134,6 +134,7 @@ TEST_F(Files, OneVolumeOfSeveralMustBeChosen) {
 TEST_F(Files, AFormatThatWouldMisplaceAFieldIsRefused) {
   EXPECT_REFUSED(CheckWritable(scratch / "u.vtk", FieldFormat(ObliqueGrid({4, 4, 4}))), FileError,
                  "direction");
+  EXPECT_REFUSED(CheckWritable(scratch / "u.nii", FieldFormat({{4, 4, 1}})), FileError, "axes");
 }
 
 TEST_F(Files, ProjectionsAreFoundInNaturalOrder) {

@@ -93,11 +93,11 @@ TEST(DemonsFilters, ObserversSeeTheFieldAndCanSteer) {
   ExpectLikeItk<Classic>([](auto& filter, auto& log) {
     OnIteration(filter, 2, [&] { log.push_back(Rms(ItkValues(filter.GetOutput()))); });
     OnIteration(filter, 3, [&] { filter.SetStandardDeviations(2); });
-    OnIteration(filter, 4, [&] {
-      filter.GetOutput()->GetBufferPointer()[1000][0] = 50;
-      filter.GetOutput()->Modified();
+    OnIteration(filter, 4, [&] { filter.GetOutput()->GetBufferPointer()[1000][0] = 50; });
+    OnIteration(filter, 5, [&] {
+      filter.SetMovingImage(ToItk<Volume>(Waves({ObliqueGrid({19, 14, 9})}, 3)));
     });
-    OnIteration(filter, 6, [&] { filter.StopRegistration(); });
+    OnIteration(filter, 7, [&] { filter.StopRegistration(); });
     filter.Update();
   });
 }

@@ -141,8 +141,10 @@ TEST_F(RealData, ASavedFieldWarpsObliqueImagesAsItkDoes) {
   const std::string pair = " --fixed " + Quoted(DataFolder() / "oblique/ax_asc_35sl_6.nii") +
                            " --moving " + Quoted(moving);
   Fails("demons --field u.mha" + pair, "4D, with 2 volumes");
+  const std::string demons =
+      "demons --variant diffeomorphic --levels 2 --volume 0,1" + pair + " --field ";
   for (const std::string field : {"u.mha", "u.nii.gz"}) {
-    Succeeds("demons --variant diffeomorphic --levels 2 --volume 0,1 --field " + field + pair);
+    Succeeds(demons + field);
     Succeeds("warp --volume 1 -o warped.mha --field " + field + " " + Quoted(moving));
     EXPECT_LT(LargestDifference(Values(Read("warped.mha")),
                                 ItkWarp(ReadImage(moving, 1), Read(field), 0)),

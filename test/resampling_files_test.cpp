@@ -91,6 +91,11 @@ TEST_F(ResamplingFiles, ItksTransformsAreReadInEachOfItsFormats) {
   rigid->SetRotation(0.1, -0.2, 0.3);
   for (const char* name : {"a.tfm", "a.txt", "a.mat", "a.h5"}) ExpectSameMap(*rigid, name);
 
+  for (std::size_t size = fs::file_size(scratch / "a.mat"); size-- > 0;) {
+    fs::resize_file(scratch / "a.mat", size);
+    EXPECT_REFUSED(ReadTransform(scratch / "a.mat", {}), FileError, "a.mat") << size;
+  }
+
   auto spline = itk::BSplineTransform<double, 3>::New();
   spline->SetTransformDomainOrigin(itk::Point<double, 3>(Vector3{-50, -50, -50}.data()));
   spline->SetTransformDomainPhysicalDimensions(itk::Vector<double, 3>(120.0));
@@ -136,6 +141,7 @@ TEST_F(ResamplingFiles, PointsAreReadAsSavedOrRefusedByTheirCause) {
   EXPECT_REFUSED(PointsIn("1,5;2;3\n"), FileError, "\"1,5\"");
   EXPECT_THAT(PointsIn("z\tname\ty\tx\r1\tleft tip\t2\t3"), ElementsAre(Vector3{3, 2, 1}));
   EXPECT_REFUSED(PointsIn("1,2,3\n#N/A,2,3\n"), FileError, "line 2 has \"#N/A\"");
+  EXPECT_THAT(PointsIn("name\tx\ty\tz\tscore\n\t4\t5\t6\t0.9"), ElementsAre(Vector3{4, 5, 6}));
   EXPECT_REFUSED(PointsIn("x,y\n1,2\n"), FileError, "header");
   EXPECT_REFUSED(PointsIn("1 2 3\n1 2\n"), FileError, "line 2 has 2 values");
   EXPECT_REFUSED(PointsIn("index\n1\n1 2 3\n"), FileError, "indices");
@@ -248,6 +254,9 @@ TEST_F(ResamplingFiles, TheDemonsCommandPassesOnEverySetting) {
             1e-3);
 
   Fails(pair + "--levels 3 --iterations 4,5", "2 counts");
+  Fails(pair + "-o f.mha", "overwrite");
+  WriteImage(SmoothField(grid, std::nan("")), scratch / "start.mha");
+  Fails(pair + "--initial-field start.mha", "start.mha has displacements that are not finite");
   Fails(pair + "--sigma 1,2", "1 or 3 values");
 }
 

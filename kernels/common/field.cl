@@ -35,7 +35,7 @@ INLINE void StoreInterleaved(Triple u, global float* field, Layout layout, int x
 // Looks up a field whose components are `component_pitch` apart. Its edge extends without limit.
 INLINE Triple SampleField(global const PIXEL* field, Sampler sampler, long component_pitch,
                           Triple index) {
-  const Place place = LocateExtended(index, sampler.layout.size);
+  const Place place = PlaceOf(OntoGrid(index, sampler.layout.size));
   return (Triple){
       SampleLinear(field, sampler, place), SampleLinear(field + component_pitch, sampler, place),
       DIMENSION == 3 ? SampleLinear(field + 2 * component_pitch, sampler, place) : (floatN)0.0f};

@@ -73,25 +73,26 @@ INLINE Coordinate SplitIndex(floatN index) {
   return (Coordinate){CONVERT(int, cell), CONVERT(REAL, index - cell)};
 }
 
+INLINE Place PlaceOf(Triple index) {
+  return (Place){SplitIndex(index.x), SplitIndex(index.y), SplitIndex(index.z)};
+}
+
 // False too for what is not a number.
 INLINE intN IsOnAxis(floatN index, int size) { return (index >= -0.5f) & (index < size - 0.5f); }
 
 // Where `inside` is cleared, the place is the first voxel.
 INLINE Place Locate(Triple index, int4 size, intN* inside) {
   *inside = IsOnAxis(index.x, size.x) & IsOnAxis(index.y, size.y) & IsOnAxis(index.z, size.z);
-  const Triple safe = PickTriple(*inside, index, Spread(0.0f));
-  return (Place){SplitIndex(safe.x), SplitIndex(safe.y), SplitIndex(safe.z)};
+  return PlaceOf(PickTriple(*inside, index, Spread(0.0f)));
 }
 
-INLINE Coordinate NearestOnAxis(floatN index, int size) {
+INLINE floatN OntoAxis(floatN index, int size) {
   const floatN last = size - 1;
-  return SplitIndex(index > 0.0f ? (index < last ? index : last) : (floatN)0.0f);
+  return index > 0.0f ? (index < last ? index : last) : (floatN)0.0f;
 }
 
-// For fields, whose edge voxels extend without limit.
-INLINE Place LocateExtended(Triple index, int4 size) {
-  return (Place){NearestOnAxis(index.x, size.x), NearestOnAxis(index.y, size.y),
-                 NearestOnAxis(index.z, size.z)};
+INLINE Triple OntoGrid(Triple index, int4 size) {
+  return (Triple){OntoAxis(index.x, size.x), OntoAxis(index.y, size.y), OntoAxis(index.z, size.z)};
 }
 
 // Moves a look-up in the outer half voxel, or beyond, onto the edge voxel. Both of its neighbours

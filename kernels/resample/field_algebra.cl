@@ -64,9 +64,14 @@ INLINE Triple Miss(global const float* field, Equation equation, Triple offset) 
   return Plus(offset, Transform(equation.to_voxels, u));
 }
 
+// Probes go toward the middle: beyond the edge, the field is flat.
 INLINE Triple MissSlope(global const float* field, Equation equation, Triple offset, Triple miss,
                         float4 axis) {
-  return Times(Minus(Miss(field, equation, Plus(offset, Spread(axis * PROBE))), miss), 1 / PROBE);
+  const Triple middle = Spread(convert_float4(equation.sampler.layout.size - 1) / 2);
+  const floatN ahead = Dot(Minus(middle, Plus(equation.target, offset)), Spread(axis));
+  const floatN probe = ahead < 0.0f ? (floatN)-PROBE : (floatN)PROBE;
+  const Triple probed = Miss(field, equation, Plus(offset, Times(Spread(axis), probe)));
+  return Times(Minus(probed, miss), 1.0f / probe);
 }
 
 INLINE Triple NewtonStep(global const float* field, Equation equation, Triple offset, Triple miss) {
@@ -79,9 +84,11 @@ INLINE Triple NewtonStep(global const float* field, Equation equation, Triple of
   return PickTriple(determinant > LEAST_DETERMINANT, Times(cramer, 1.0f / determinant), miss);
 }
 
-// A step that misses by more than before is dropped, and the next is half as long.
+// It starts at the nearest point of the grid. A step that misses by more than before is dropped,
+// and the next is half as long.
 INLINE Triple Solve(global const float* field, Equation equation) {
-  Triple offset = Spread(0.0f), miss = Miss(field, equation, offset);
+  Triple offset = Minus(OntoGrid(equation.target, equation.sampler.layout.size), equation.target);
+  Triple miss = Miss(field, equation, offset);
   floatN share = 1.0f;
   for (int step = 0; step < MOST_STEPS; ++step) {
     const intN open = (Dot(miss, miss) > CLOSE_ENOUGH * CLOSE_ENOUGH) & (share > LEAST_SHARE);

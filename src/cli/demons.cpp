@@ -54,7 +54,7 @@ void DemonsCommand::Run() const {
   RequireDifferentFiles(field, output, "--field and -o");
   RequireApart(field, "--field", {fixed, moving, fixed_mask, moving_mask});
   RequireApart(preview, "--preview", {fixed, moving, fixed_mask, moving_mask});
-  RequireApart(output, "-o", {initial_field, fixed_mask, moving_mask});
+  RequireApart(output, "-o", {fixed, initial_field, fixed_mask, moving_mask});
   const Device chosen(device);
   const auto volume = [this](std::size_t image) {
     return volumes.empty() ? std::nullopt : std::optional(Filled<2>(volumes)[image]);

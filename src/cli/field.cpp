@@ -29,8 +29,8 @@ void NoteMisses(const Image& round_trip) {
   }
   if (misses == 0) return;
   Note(fmt::format(
-      "the inverse is off by over {} voxel at {} voxels ({:.2g}%), where the field folds", kVoxels,
-      misses, Percent(misses, grid)));
+      "the inverse is off by over {} voxel at {} voxels ({:.2g}%), where the field folds or ends",
+      kVoxels, misses, Percent(misses, grid)));
 }
 
 bool IsInside(const Grid& grid, const Vector3& point) {

@@ -3,7 +3,11 @@
 #include <voxcl/field.h>
 #include <voxcl/itk/image_file.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "cli/common.h"
+#include "core/pixel_traits.h"
 #include "core/require.h"
 
 namespace voxcl::cli {
@@ -18,8 +22,15 @@ Image ReadScalars(const std::string& file, std::optional<std::size_t> volume) {
 }
 
 Image ReadField(const std::string& file) {
+  // The header comes first, since other tools' fields look like several volumes of scalars.
+  RequireField(ReadImageFormat(file, 0), file + ", read as a vector image in ITK's layout,");
   Image field = ReadImage(file);
-  RequireField(field.Format(), file);
+  const std::size_t count = field.GetGrid().VoxelCount() * field.Format().components;
+  WithPixel(field.Format().type, [&](auto pixel) {
+    const auto* values = field.Data<decltype(pixel)>();
+    Require(std::all_of(values, values + count, [](double value) { return std::isfinite(value); }),
+            "{} has displacements that are not finite", file);
+  });
   return field;
 }
 

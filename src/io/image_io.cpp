@@ -91,12 +91,13 @@ void SelectWholeImage(itk::ImageIOBase& io) {
 
 void ThrowFileError(const char* action, const std::filesystem::path& path,
                     const std::string& cause) {
-  // ITK starts with the class and address of the thrower, and breaks lines.
+  // ITK starts with the class and address of the thrower, breaks lines, and may list hundreds
+  // of types.
   static const std::regex noise(R"(\s*\n\s*|(itk::|ITK )ERROR: (\w+\(\w+\): )?)");
   static const std::regex spaces(" +");
-  throw FileError(std::regex_replace(
-      fmt::format("cannot {} {}: {}", action, path.string(), std::regex_replace(cause, noise, " ")),
-      spaces, " "));
+  throw FileError(std::regex_replace(fmt::format("cannot {} {}: {:.600}", action, path.string(),
+                                                 std::regex_replace(cause, noise, " ")),
+                                     spaces, " "));
 }
 
 }  // namespace voxcl

@@ -25,7 +25,8 @@ std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
   boost::split(texts, whole, boost::is_any_of("\r\n"));
   std::vector<TextLine> lines;
   for (std::size_t at = 0; at < texts.size(); ++at) {
-    boost::trim(texts[at]);
+    boost::trim_right(texts[at]);
+    boost::trim_left_if(texts[at], boost::is_any_of(" "));
     if (!texts[at].empty()) lines.push_back({at + 1, texts[at]});
   }
   return lines;

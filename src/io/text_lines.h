@@ -14,7 +14,7 @@ struct TextLine {
   std::string text;
 };
 
-/// The trimmed lines that are not empty.
+/// The lines that are not empty, trimmed but for leading tabs, which may stand for empty cells.
 std::vector<TextLine> ReadLines(const std::filesystem::path& path);
 
 /// Each word as a finite number. `line` is for the error.

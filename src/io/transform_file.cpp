@@ -8,12 +8,14 @@
 #include <voxcl/itk/transform_file.h>
 
 #include <boost/algorithm/string.hpp>
+#include <cstdint>
 #include <fstream>
 #include <functional>
 #include <numeric>
 #include <optional>
 
 #include "core/require.h"
+#include "io/byte_reader.h"
 #include "io/image_io.h"
 #include "io/text_lines.h"
 
@@ -34,7 +36,7 @@ struct Entry {
 std::vector<Entry> ReadEntries(const fs::path& path) {
   std::vector<Entry> entries;
   for (const auto& [number, text] : ReadLines(path)) {
-    if (text[0] == '#') continue;
+    if (boost::trim_left_copy(text)[0] == '#') continue;
     const std::size_t colon = text.find(':');
     const std::string key = boost::trim_copy(text.substr(0, colon));
     const std::string value =
@@ -102,9 +104,28 @@ AnyTransform::Pointer Make(const Entry& entry) {
   return transform;
 }
 
+// ITK's reader takes whatever is in memory for the numbers that a short file lacks.
+void RequireWholeMatlabFile(const fs::path& path) {
+  constexpr std::uint32_t kDouble = 0;
+  constexpr std::uint32_t kFloat = 10;
+  ByteReader file(path);
+  while (file.Position() < file.Size()) {
+    // The parameters, then the fixed ones.
+    for (int record = 0; record < 2; ++record) {
+      const auto type = file.Next<std::uint32_t>();
+      Require(type == kDouble || type == kFloat, "it is not a .mat file as ITK writes one");
+      const std::size_t rows = file.Next<std::uint32_t>();
+      file.Skip(2 * sizeof(std::uint32_t));  // The one column, and the flag for complex numbers.
+      const std::size_t name_length = file.Next<std::uint32_t>();
+      file.Skip(name_length + rows * (type == kDouble ? sizeof(double) : sizeof(float)));
+    }
+  }
+}
+
 Transforms ReadAll(const fs::path& path) {
   if (!std::ifstream(path)) throw InvalidArgument(std::generic_category().message(errno));
   Require(!fs::is_directory(path), "it is a folder");
+  if (path.extension() == ".mat") RequireWholeMatlabFile(path);
   itk::TransformFactoryBase::RegisterDefaultTransforms();
   using Reader = itk::TransformIOBaseTemplate<double>::Pointer;
   for (const Reader& reader : {Reader(itk::MatlabTransformIOTemplate<double>::New()),

@@ -82,12 +82,14 @@ void WriteStaged(const StagedFile& file, const ImageView& image) {
           "this file format cannot hold a {}D image of {} x {} pixels; try .mha, .nrrd or .nii.gz",
           axes, image.format.components, Name(image.format.type));
 
-  // A field means nothing without its place, and NIfTI is trusted to keep one.
-  const bool placed = (image.format.components == axes && !TraitsOf(image.format.type).integer) ||
-                      std::string_view(io->GetNameOfClass()) == "NiftiImageIO";
+  // A field means nothing without its place, and NIfTI and DICOM are trusted to keep one.
+  const std::string_view writer = io->GetNameOfClass();
+  const bool field = image.format.components == axes && !TraitsOf(image.format.type).integer;
+  const bool placed = field || writer == "NiftiImageIO" || writer == "GDCMImageIO";
   Require(
-      !placed || IsPlacedAlike(written.grid, grid),
-      "this file format cannot hold the image's origin, spacing and direction; try .mha or .nrrd");
+      (!placed || IsPlacedAlike(written.grid, grid)) && (!field || written.grid.dimension == axes),
+      "this file format cannot hold the image's axes, origin, spacing and direction; try .mha or "
+      ".nrrd");
 }
 
 }  // namespace

@@ -57,17 +57,18 @@ BuildOptions DemonsKernels::MainOptions(const KernelSampler& sampler) const {
 }
 
 Kernel& DemonsKernels::Cached(const std::string& name, const BuildOptions& options) {
+  const Tuning& tuning = runtime_.GetTuning();
+  auto main = kernels_.find(kIteration + options.Text());
+  if (main == kernels_.end()) {
+    const Size3 tile{tuning.demons_group_x, tuning.demons_group_y, 1};
+    const Kernel tiled =
+        Kernel::Tiled(runtime_, Demons::GetOpenCLSource(), options, kIteration, tile);
+    main = kernels_.emplace(kIteration + options.Text(), tiled).first;
+  }
   const std::string key = name + options.Text();
   if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;
-  const Tuning& tuning = runtime_.GetTuning();
-  if (name == kIteration) {
-    const Size3 tile{tuning.demons_group_x, tuning.demons_group_y, 1};
-    return kernels_
-        .emplace(key, Kernel::Tiled(runtime_, Demons::GetOpenCLSource(), options, name, tile))
-        .first->second;
-  }
   const Size3 group = name == kMerge ? Size3{64, 1, 1} : SweepGroup(tuning);
-  return kernels_.emplace(key, Cached(kIteration, options).Sibling(name, group)).first->second;
+  return kernels_.emplace(key, main->second.Sibling(name, group)).first->second;
 }
 
 const Buffer& DemonsKernels::TalliesFor(const Kernel& kernel, const Size3& items) {

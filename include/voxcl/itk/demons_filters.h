@@ -56,12 +56,11 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
   itkSimpleNewMacro(Self);
   itkCreateAnotherMacro(Self);
 
-  /// While something observes IterationEvent, the output is brought up to date before each event.
-  /// On a GPU that costs more than the iteration, so turn it off if observers only print the
-  /// metric.
-  itkSetMacro(ObserversReadField, bool);
-  itkGetConstMacro(ObserversReadField, bool);
-  itkBooleanMacro(ObserversReadField);
+  /// While something observes IterationEvent, the field comes to the output before each event and
+  /// goes back after it. Turn that off if observers neither read nor edit the field.
+  itkSetMacro(ObserversUseField, bool);
+  itkGetConstMacro(ObserversUseField, bool);
+  itkBooleanMacro(ObserversUseField);
 
   /// The probes of ITK's GPU module. They time the last update's upload, iterations and download.
   /// Smoothing is part of an iteration's kernel, so its probe stays at zero.
@@ -92,7 +91,7 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
     }
     // A run that was aborted, or that is reinitialised by hand, goes on from the output.
     start_ = this->GetIsInitialized() ? this->GetOutput() : this->GetInput();
-    stored_at_.reset();
+    output_is_current_ = false;
     for (itk::TimeProbe* probe : {&upload_time_, &iteration_time_, &download_time_}) probe->Reset();
     try {
       this->WithItkExceptions([this] { RunItksLoop(); });
@@ -122,18 +121,23 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
   void ApplyUpdate(const double& time_step) override {
     if (!this->GetRanOnDevice()) return TParent::ApplyUpdate(time_step);
     if (!IsSupported()) throw InvalidArgument("the interpolator or function changed during a run");
+    if (solver_ && uploaded_ != ImagesNow()) {
+      StoreField();
+      solver_.reset();
+    }
     DemonsSolver& solver = Solver();
     iteration_time_.Start();
     const DemonsStatistics statistics = solver.MeasuredStep(Settings());
     iteration_time_.Stop();
-    stored_at_.reset();
+    output_is_current_ = false;
     if (statistics.voxels > 0) function_->Report(statistics);
     this->SetRMSChange(function_->GetRMSChange());
-    if (m_ObserversReadField && this->HasObserver(itk::IterationEvent())) StoreField();
+    if (m_ObserversUseField && this->HasObserver(itk::IterationEvent())) StoreField();
   }
 
  private:
   using Field = typename TParent::DisplacementFieldType;
+  using Stamp = std::pair<itk::ModifiedTimeType, itk::ModifiedTimeType>;
   static constexpr bool kTypesFit = kIsScalarImage<typename TParent::FixedImageType> &&
                                     kIsScalarImage<typename TParent::MovingImageType> &&
                                     kIsFieldImage<Field>;
@@ -169,32 +173,39 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
     StoreField();
   }
 
+  /// Changes when an observer replaces or modifies an image.
+  [[nodiscard]] Stamp ImagesNow() const {
+    return {this->GetFixedImage()->GetMTime(), this->GetMovingImage()->GetMTime()};
+  }
+
+  /// The solver, with the images and the field as they are now.
   DemonsSolver& Solver() {
     if constexpr (kTypesFit) {
       const Device& device = this->GetDevice();
+      upload_time_.Start();
       if (!solver_) {
-        upload_time_.Start();
         solver_.emplace(DeviceImage(device, ViewOf(*this->GetFixedImage())),
                         DeviceImage(device, ViewOf(*this->GetMovingImage())));
-        if (start_ != nullptr) solver_->SetField(DeviceImage(device, ViewOf(*start_)));
-        upload_time_.Stop();
-      } else if (stored_at_ && *stored_at_ != this->GetOutput()->GetMTime()) {
-        // An observer has edited the field.
-        solver_->SetField(DeviceImage(device, ViewOf(*this->GetOutput())));
+        uploaded_ = ImagesNow();
       }
+      if (start_ != nullptr) solver_->SetField(DeviceImage(device, ViewOf(*start_)));
+      start_ = nullptr;
+      upload_time_.Stop();
     }
     return solver_.value();
   }
 
+  // Observers edit pixels without calling Modified(), so the next iteration starts from the output.
   void StoreField() {
     if constexpr (kTypesFit) {
-      if (stored_at_) return;
+      if (output_is_current_) return;
       DemonsSolver& solver = Solver();
       download_time_.Start();
       solver.GetField(MutableViewOf(*this->GetOutput()));
       download_time_.Stop();
       this->GetOutput()->Modified();
-      stored_at_ = this->GetOutput()->GetMTime();
+      output_is_current_ = true;
+      start_ = this->GetOutput();
     }
   }
 
@@ -229,12 +240,13 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
 
   typename GPUDemonsRegistrationFunctionType::Pointer function_ =
       GPUDemonsRegistrationFunctionType::New();
-  bool m_ObserversReadField = true;
+  bool m_ObserversUseField = true;
 
-  // These three last for one update.
+  // These last for one update.
   std::optional<DemonsSolver> solver_;
-  const Field* start_ = nullptr;
-  std::optional<itk::ModifiedTimeType> stored_at_;  ///< Set while the output is up to date.
+  Stamp uploaded_;
+  const Field* start_ = nullptr;  ///< A field that the solver has yet to get.
+  bool output_is_current_ = false;
 
   itk::TimeProbe upload_time_;
   itk::TimeProbe iteration_time_;
