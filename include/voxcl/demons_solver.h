@@ -56,6 +56,7 @@ class VOXCL_EXPORT DemonsSolver {
 
   /// Continues from this field, which may lie on another grid.
   void SetField(const DeviceImage& field);
+  void SetField(const ImageView& field);
 
   /// Queues an iteration.
   void Step(const DemonsSettings& settings);

@@ -6,6 +6,9 @@
 #define VENDOR_EXTENSIONS 0
 #endif
 
+// Saving a program makes some drivers compile all of its kernels, so the host may ask for one.
+#define WANTED(name) (!ONE_KERNEL || KERNEL_##name)
+
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
 

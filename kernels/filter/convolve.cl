@@ -12,10 +12,19 @@
 #define RUN 1
 #endif
 
+// A GPU needs constant indices to keep arrays in registers. For a CPU, unrolling the rare paths
+// only makes compiling slow.
+#if LANES == 1
+#define UNROLL_ON_GPU _Pragma("unroll")
+#else
+#define UNROLL_ON_GPU _Pragma("unroll 1")
+#endif
+
 typedef struct {
   REAL at[RADIUS + 1];  // Centre first.
 } Taps;
 
+#if WANTED(Convert)
 // Rows count values here, not voxels, so any number of components is converted.
 kernel void Convert(global const PIXEL* restrict input, Part from, global RESULT* restrict output,
                     Part to) {
@@ -26,6 +35,7 @@ kernel void Convert(global const PIXEL* restrict input, Part from, global RESULT
     STORE_UP_TO(RESULT, value, output + to.first + RowStart(to.layout, y, z) + x, size.x - x);
   }
 }
+#endif
 
 INLINE int Fold(int index, int size) {
 #if MIRROR
@@ -51,13 +61,12 @@ DEFINE_WEIGH(WeighCopy, private)
 INLINE realN WeighRow(global const PIXEL* row, int x, int width, Taps taps) {
   if (x >= RADIUS && x + LANES + RADIUS <= width) return WeighInPlace(row + x, taps);
   PIXEL folded[LANES + 2 * RADIUS];
-#if LANES == 1
-#pragma unroll
-#endif
+  UNROLL_ON_GPU
   for (int at = 0; at < LANES + 2 * RADIUS; ++at) folded[at] = row[Fold(x + at - RADIUS, width)];
   return WeighCopy(folded + RADIUS, taps);
 }
 
+#if WANTED(ConvolveAlongX)
 kernel void ConvolveAlongX(global const PIXEL* restrict input, Part from,
                            global RESULT* restrict output, Part to, Taps taps) {
   const int width = from.layout.size.x, border = (to.layout.size.x - width) / 2;
@@ -68,21 +77,18 @@ kernel void ConvolveAlongX(global const PIXEL* restrict input, Part from,
                 to.layout.size.x - x);
   }
 }
+#endif
 
-INLINE void WeighRows(global const PIXEL* input, Layout layout, int x, int top, bool folds,
-                      Taps taps, realN sums[RUN]) {
+// Adds the input's `row`, counted from the top of the run's reach, to each output that it reaches.
+INLINE void AddRow(realN value, int row, Taps taps, realN sums[RUN]) {
 #pragma unroll
-  for (int row = 0; row < RUN + 2 * RADIUS; ++row) {
-    const int y = folds ? Fold(top + row, layout.size.y) : top + row;
-    const realN value = ToReal(LOAD_WITHIN(PIXEL, input + y * layout.row_pitch, x, layout.size.x));
-#pragma unroll
-    for (int each = 0; each < RUN; ++each) {
-      const int offset = row - RADIUS - each, distance = offset < 0 ? -offset : offset;
-      if (distance <= RADIUS) sums[each] += taps.at[distance] * value;
-    }
+  for (int each = 0; each < RUN; ++each) {
+    const int offset = row - RADIUS - each, distance = offset < 0 ? -offset : offset;
+    if (distance <= RADIUS) sums[each] += taps.at[distance] * value;
   }
 }
 
+#if WANTED(ConvolveAlongY)
 // The host swaps the sizes and pitches of y and z to convolve along z.
 kernel void ConvolveAlongY(global const PIXEL* restrict input, Part from,
                            global RESULT* restrict output, Part to, Taps taps) {
@@ -94,10 +100,17 @@ kernel void ConvolveAlongY(global const PIXEL* restrict input, Part from,
 
   realN sums[RUN] = {0};
   // The common case has no branch between its loads, so they are all in flight together.
-  if (top >= 0 && top + RUN + 2 * RADIUS <= height) {
-    WeighRows(input, from.layout, x, top, false, taps, sums);
+  if (top >= 0 && top + RUN + 2 * RADIUS <= height && x + LANES <= size.x) {
+#pragma unroll
+    for (int row = 0; row < RUN + 2 * RADIUS; ++row) {
+      AddRow(ToReal(LOAD(input + (top + row) * from.layout.row_pitch + x)), row, taps, sums);
+    }
   } else {
-    WeighRows(input, from.layout, x, top, true, taps, sums);
+    UNROLL_ON_GPU
+    for (int row = 0; row < RUN + 2 * RADIUS; ++row) {
+      global const PIXEL* folded = input + Fold(top + row, height) * from.layout.row_pitch;
+      AddRow(ToReal(LOAD_WITHIN(PIXEL, folded, x, size.x)), row, taps, sums);
+    }
   }
 #pragma unroll
   for (int each = 0; each < RUN; ++each) {
@@ -106,3 +119,4 @@ kernel void ConvolveAlongY(global const PIXEL* restrict input, Part from,
                 output + to.first + RowStart(to.layout, first_y + each, z) + x, size.x - x);
   }
 }
+#endif

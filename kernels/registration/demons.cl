@@ -28,10 +28,12 @@
 #define GRADIENT FIXED_GRADIENT
 #define SEPARATE_UPDATE 0
 #define TALLY 0
-#define MARGIN 32
 #define STRIP 256
 #define ROWS 1
 #define SLICES 1
+#endif
+#ifndef MARGIN
+#define MARGIN 32
 #endif
 #ifndef GROUP_X
 #define GROUP_X 1
@@ -39,11 +41,17 @@
 #endif
 
 #include "registration/demons_field.cl"
+
+#if !ONE_KERNEL
+#include "registration/demons_tally.cl"
+// These use the tally.
 #include "registration/demons_force.cl"
 #include "registration/demons_smoothing.cl"
+#include "registration/demons_update.cl"
 
 #if LANES == 1
 #include "registration/demons_gpu.cl"
 #else
 #include "registration/demons_cpu.cl"
+#endif
 #endif

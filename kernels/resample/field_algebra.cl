@@ -2,6 +2,7 @@
 
 #include "common/field.cl"
 
+#if WANTED(Compose)
 // output(x) = first(x) + field(x + first(x)). With no `first`, this resamples the field.
 kernel void Compose(global const float* restrict field, Sampler sampler, DisplacedMap map,
                     global const float* restrict first, Layout first_layout,
@@ -12,6 +13,7 @@ kernel void Compose(global const float* restrict field, Sampler sampler, Displac
     StoreInterleaved(Plus(u, SampleField(field, sampler, 1, index)), output, layout, x, y, z);
   }
 }
+#endif
 
 INLINE Triple Minus(Triple a, Triple b) { return (Triple){a.x - b.x, a.y - b.y, a.z - b.z}; }
 
@@ -32,6 +34,7 @@ INLINE Triple Slope(global const float* field, Layout layout, intN x, int y, int
                1.0f / CONVERT(float, span));
 }
 
+#if WANTED(JacobianDeterminant)
 // A determinant is the same in any basis, so this works in voxels: `to_voxels` is the grid's own.
 kernel void JacobianDeterminant(global const float* restrict field, Sampler sampler,
                                 Matrix to_voxels, global float* restrict output, Layout layout) {
@@ -44,6 +47,7 @@ kernel void JacobianDeterminant(global const float* restrict field, Sampler samp
     STORE_UP_TO(float, Dot(a, Cross(b, c)), output + RowStart(layout, y, z) + x, layout.size.x - x);
   }
 }
+#endif
 
 // Inversion solves p + u(p) = target at each voxel by Newton's method, in the field's voxels.
 #define MOST_STEPS 60
@@ -103,6 +107,7 @@ INLINE Triple Solve(global const float* field, Equation equation) {
   return offset;
 }
 
+#if WANTED(Invert)
 kernel void Invert(global const float* restrict field, Sampler sampler, DisplacedMap map,
                    Matrix to_physical, global float* restrict output, Layout layout) {
   FOR_OWN_VOXELS(layout.size) {
@@ -112,3 +117,4 @@ kernel void Invert(global const float* restrict field, Sampler sampler, Displace
     StoreInterleaved(Transform(to_physical, Solve(field, equation)), output, layout, x, y, z);
   }
 }
+#endif

@@ -35,6 +35,12 @@ class BuildOptions {
     }
   }
 
+  /// Leaves out the source's other kernels, where it marks them with WANTED.
+  BuildOptions& Only(const char* kernel) {
+    text_ += fmt::format(" -DONE_KERNEL=1 -DKERNEL_{}=1", kernel);
+    return *this;
+  }
+
   [[nodiscard]] const std::string& Text() const { return text_; }
 
  private:
@@ -146,11 +152,11 @@ inline Size3 SweepItems(const Tuning& tuning, const Size3& size) {
           size[2]};
 }
 
-/// Queues such a kernel over `size` voxels.
+/// Builds such a kernel by itself, and queues it over `size` voxels.
 template <class... Arguments>
-void Sweep(Runtime& runtime, const char* source, const BuildOptions& options, const char* name,
+void Sweep(Runtime& runtime, const char* source, BuildOptions options, const char* name,
            const Size3& size, const Arguments&... arguments) {
-  Kernel(runtime, source, options, name, SweepGroup(runtime.GetTuning()))
+  Kernel(runtime, source, options.Only(name), name, SweepGroup(runtime.GetTuning()))
       .Launch(SweepItems(runtime.GetTuning(), size), arguments...);
 }
 

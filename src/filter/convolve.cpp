@@ -60,19 +60,20 @@ void Convolve(Runtime& runtime, const ImagePart& input, const ImagePart& output,
               const Taps& taps, Boundary boundary) {
   const Tuning& tuning = runtime.GetTuning();
   const PixelType real = output.format.type;
+  const bool along_x = axis == 0;
+  const char* name = along_x ? "ConvolveAlongX" : "ConvolveAlongY";
   const BuildOptions options = PixelPath{input.format.type, real, real}
                                    .Options(runtime)
                                    .Define("RADIUS", taps.size() - 1)
                                    .Define("MIRROR", boundary == Boundary::kMirror)
-                                   .Define("RUN", tuning.convolve_run);
+                                   .Define("RUN", tuning.convolve_run)
+                                   .Only(name);
   const RawArgument weights = real == PixelType::kFloat64
                                   ? RawArgument(taps)
                                   : RawArgument(std::vector<float>(taps.begin(), taps.end()));
   const KernelPart to = Describe(output, axis == 2);
   const Size3 size = SizeOf(to);
-  const bool along_x = axis == 0;
-  Kernel(runtime, ConvolveKernels::GetOpenCLSource(), options,
-         along_x ? "ConvolveAlongX" : "ConvolveAlongY",
+  Kernel(runtime, ConvolveKernels::GetOpenCLSource(), options, name,
          along_x ? SweepGroup(tuning) : RowGroup(tuning))
       .Launch(along_x
                   ? SweepItems(tuning, size)

@@ -49,6 +49,12 @@ BuildOptions DemonsKernels::Options(Finish finish, std::size_t radius,
       .Define("SLICES", tuning.demons_slices);
 }
 
+BuildOptions DemonsKernels::LayoutOptions() const {
+  return BuildOptions(runtime_)
+      .Define("DIMENSION", grid_.dimension)
+      .Define("MARGIN", kDemonsMargin);
+}
+
 // The small kernels take the options of the main one, so that they share its program.
 BuildOptions DemonsKernels::MainOptions(const KernelSampler& sampler) const {
   const std::size_t radius = plan_.field.Radius();
@@ -131,11 +137,13 @@ void DemonsKernels::MeasureUpdate(const Buffer& update) {
 }
 
 void DemonsKernels::Import(const DeviceImage& field, const Buffer& working) {
-  LaunchOverField("ImportField", field, LayoutOf(field.Format()), working);
+  Sweep(runtime_, Demons::GetOpenCLSource(), LayoutOptions(), "ImportField", grid_.size,
+        problem_.planes, field, LayoutOf(field.Format()), working);
 }
 
 void DemonsKernels::Export(const Buffer& working, const DeviceImage& field) {
-  LaunchOverField("ExportField", working, field, LayoutOf(field.Format()));
+  Sweep(runtime_, Demons::GetOpenCLSource(), LayoutOptions(), "ExportField", grid_.size,
+        problem_.planes, working, field, LayoutOf(field.Format()));
 }
 
 // Each merge overwrites what the one before it read.

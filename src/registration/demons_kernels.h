@@ -55,6 +55,7 @@ class DemonsKernels {
   [[nodiscard]] BuildOptions Options(Finish finish, std::size_t radius,
                                      const KernelSampler& sampler) const;
   [[nodiscard]] BuildOptions MainOptions(const KernelSampler& sampler) const;
+  [[nodiscard]] BuildOptions LayoutOptions() const;
   Kernel& Cached(const std::string& name, const BuildOptions& options);
   const Buffer& TalliesFor(const Kernel& kernel, const Size3& items);
 

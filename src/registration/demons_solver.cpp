@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/operands.h"
+#include "core/transfer.h"
 #include "registration/demons_kernels.h"
 #include "registration/roles.h"
 #include "resample/field_input.h"
@@ -35,6 +36,10 @@ class DemonsSolver::Engine {
     warped_is_current_ = false;
   }
 
+  void SetField(const ImageView& given) {
+    SetField(HostOperand(device_, given, kInitialField).OnDevice());
+  }
+
   Tally Step(const DemonsSettings& settings, bool measured) {
     const DemonsPlan plan(settings, grid_.dimension);
     kernels_.Configure(plan, measured);
@@ -62,13 +67,17 @@ class DemonsSolver::Engine {
 
   void Download(const MutableImageView& target) {
     RequireField(target.format, kField);
-    const DeviceImage exported(device_, FieldFormat(grid_), spare_.Memory());
-    Export(exported);
-    if (target.format.type == PixelType::kFloat32) return exported.Download(target);
     RequireShape(target.format, {grid_, target.format.type, grid_.dimension}, kField);
-    const HostOperand wide(device_, target, kField);
-    Convert(runtime_, exported, wide.OnDevice());
-    wide.Deliver();
+    const DeviceImage exported(device_, FieldFormat(grid_), spare_.Memory());
+    const bool narrow = target.format.type == PixelType::kFloat32;
+    if (narrow && !UsesHostMemory(runtime_)) {
+      Export(exported);
+      return exported.Download(target);
+    }
+    const HostOperand operand(device_, target, kField);
+    Export(narrow ? operand.OnDevice() : exported);
+    if (!narrow) Convert(runtime_, exported, operand.OnDevice());
+    operand.Deliver();
   }
 
   DeviceImage TakeField() {
@@ -190,6 +199,8 @@ DemonsSolver::DemonsSolver(DemonsSolver&& other) noexcept = default;
 DemonsSolver& DemonsSolver::operator=(DemonsSolver&& other) noexcept = default;
 
 void DemonsSolver::SetField(const DeviceImage& field) { engine_->SetField(field); }
+
+void DemonsSolver::SetField(const ImageView& field) { engine_->SetField(field); }
 
 void DemonsSolver::Step(const DemonsSettings& settings) { engine_->Step(settings, false); }
 

@@ -188,7 +188,7 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
                         DeviceImage(device, ViewOf(*this->GetMovingImage())));
         uploaded_ = ImagesNow();
       }
-      if (start_ != nullptr) solver_->SetField(DeviceImage(device, ViewOf(*start_)));
+      if (start_ != nullptr) solver_->SetField(ViewOf(*start_));
       start_ = nullptr;
       upload_time_.Stop();
     }
