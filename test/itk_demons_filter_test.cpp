@@ -192,13 +192,29 @@ TEST(DemonsFilters, TheFactorySpeedsUpAnUnchangedMultiResolutionRun) {
   EXPECT_LT(Rms(Difference(ours, run(false))), kTolerance);
 }
 
+TEST(DemonsFilters, ServeAsTheInnerFilterOfAMultiResolutionRun) {
+  const auto run = [](itk::PDEDeformableRegistrationFilter<Volume, Volume, Field<3>>* inner) {
+    const auto levels =
+        itk::MultiResolutionPDEDeformableRegistration<Volume, Volume, Field<3>>::New();
+    SetImages(*levels, {25, 22, 13});
+    levels->SetRegistrationFilter(inner);
+    return OutputOf(levels);
+  };
+  const auto compare = [&](const auto& ours) {
+    using Itks = typename std::remove_reference_t<decltype(*ours)>::Superclass;
+    EXPECT_LT(Rms(Difference(run(ours), run(Itks::New()))), kTolerance);
+    EXPECT_TRUE(ours->GetRanOnDevice());
+  };
+  compare(voxcl::FastSymmetricForcesDemonsRegistrationFilter<Volume, Volume, Field<3>>::New());
+  compare(voxcl::DiffeomorphicDemonsRegistrationFilter<Volume, Volume, Field<3>>::New());
+}
+
 TEST(DemonsFilters, AreReusableAtAnotherSize) {
   const auto filter = Classic::New();
   for (const std::size_t side : {16, 32, 16}) {
     const auto fresh = ItksClassic::New();
     SetImages(*fresh, {side, side, side});
     SetImages(*filter, {side, side, side});
-    filter->UpdateLargestPossibleRegion();
     EXPECT_LT(Rms(Difference(OutputOf(filter), OutputOf(fresh))), kTolerance);
     EXPECT_TRUE(filter->GetRanOnDevice());
   }

@@ -93,6 +93,21 @@ TEST(ResampleFilter, RunsItksCodeForWhatTheDeviceCannotDo) {
   EXPECT_LT(LargestDifference(OutputOf(vectors), ItkValues(field.GetPointer())), 1e-6);
 }
 
+TEST(ResampleFilter, IsReusableAtAnotherSizeAndKeepsNoDeviceMemory) {
+  const Device device;
+  const auto filter = Ours::New();
+  filter->SetDevice(device);
+  for (const std::size_t side : {16, 32, 16}) {
+    const Image image = RandomImage({{{side, side, side}}, PixelType::kUInt8}, 1);
+    const auto input = ToItk<Input>(image);
+    filter->SetInput(input);
+    filter->SetOutputParametersFromImage(input);
+    EXPECT_EQ(OutputOf(filter), Values(image));
+    EXPECT_TRUE(filter->GetRanOnDevice());
+  }
+  EXPECT_EQ(device.Statistics().memory_in_use, 0);
+}
+
 TEST(ResampleFilter, CanBeAbortedAndRunsOnlyWhenSomethingChanged) {
   const auto filter = Ours::New();
   SetUpTurn(*filter);

@@ -83,7 +83,7 @@ kernel void ConvolveAlongX(global const PIXEL* restrict input, Part from,
 INLINE void AddRow(realN value, int row, Taps taps, realN sums[RUN]) {
 #pragma unroll
   for (int each = 0; each < RUN; ++each) {
-    const int offset = row - RADIUS - each, distance = offset < 0 ? -offset : offset;
+    const int distance = abs(row - RADIUS - each);
     if (distance <= RADIUS) sums[each] += taps.at[distance] * value;
   }
 }

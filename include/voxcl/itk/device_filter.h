@@ -28,6 +28,14 @@ class DeviceFilter : public TParent {
   }
 
  protected:
+  // A request for the whole output stays one when the size changes. ITK would keep the old region.
+  void GenerateOutputInformation() override {
+    auto& output = *this->GetOutput();
+    const bool whole = output.GetRequestedRegion() == output.GetLargestPossibleRegion();
+    TParent::GenerateOutputInformation();
+    if (whole) output.SetRequestedRegionToLargestPossibleRegion();
+  }
+
   /// Runs `work`, and turns voxcl's exceptions into the one that ITK programs catch.
   template <class Work>
   void WithItkExceptions(Work&& work) {
