@@ -11,7 +11,7 @@ void FilterFactory::OverrideDemons() {
   using DoubleField = itk::Image<itk::Vector<double, kDimension>, kDimension>;
   const auto override_classic = [this](auto pixel) {
     using Scalars = itk::Image<decltype(pixel), kDimension>;
-    Override<DemonsRegistrationFilter<Scalars, Scalars, FloatField>>();
+    this->Override<DemonsRegistrationFilter<Scalars, Scalars, FloatField>>();
   };
   override_classic(static_cast<unsigned char>(0));
   override_classic(short{});
