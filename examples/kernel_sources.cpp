@@ -7,10 +7,12 @@
 #include <utility>
 
 int main() {
-  for (const auto& [name, source] : {std::pair{"Demons", voxcl::Demons::GetOpenCLSource()},
-                                     std::pair{"Fdk", voxcl::Fdk::GetOpenCLSource()},
-                                     std::pair{"Resampler", voxcl::Resampler::GetOpenCLSource()},
-                                     std::pair{"Rotation", voxcl::Rotation::GetOpenCLSource()}}) {
+  for (const auto& [name, source] :
+       {std::pair{"Demons", voxcl::Demons::GetOpenCLSource()},
+        std::pair{"Fdk", voxcl::Fdk::GetOpenCLSource()},
+        std::pair{"Registration", voxcl::Registration::GetOpenCLSource()},
+        std::pair{"Resampler", voxcl::Resampler::GetOpenCLSource()},
+        std::pair{"Rotation", voxcl::Rotation::GetOpenCLSource()}}) {
     const std::string_view text = source;
     std::cout << name << ": " << text.size() << " bytes\n";
     if (text.find("kernel void") == std::string_view::npos) return 1;

@@ -53,13 +53,26 @@ add_library(voxcl
   reconstruction/tiling.cpp
   reconstruction/view_frame.cpp
   reconstruction/volume_finisher.cpp
+  registration/block_search.cpp
+  registration/deformation.cpp
   registration/demons.cpp
   registration/demons_kernels.cpp
   registration/demons_plan.cpp
   registration/demons_solver.cpp
   registration/histogram_matching.cpp
   registration/intensity.cpp
+  registration/level_kernels.cpp
+  registration/levels.cpp
+  registration/linear_alignment.cpp
+  registration/linear_stage.cpp
+  registration/pair_matcher.cpp
+  registration/pose_search.cpp
+  registration/preparation.cpp
   registration/pyramid.cpp
+  registration/registration.cpp
+  registration/smoothing_pass.cpp
+  registration/tallies.cpp
+  registration/working_field.cpp
   resample/field.cpp
   resample/index_map.cpp
   resample/resampler.cpp
@@ -99,10 +112,13 @@ endfunction()
 
 embed_kernel(Demons voxcl/demons.h registration/demons.cl)
 embed_kernel(Fdk voxcl/fdk.h reconstruction/fdk.cl)
+embed_kernel(Registration voxcl/registration.h registration/register.cl)
 embed_kernel(Resampler voxcl/resampler.h resample/resample.cl)
+embed_kernel(BlockSearchKernels core/kernel_sources.h registration/block_search.cl)
 embed_kernel(ConvolveKernels core/kernel_sources.h filter/convolve.cl)
 embed_kernel(FieldKernels core/kernel_sources.h resample/field_algebra.cl)
 embed_kernel(IntensityKernels core/kernel_sources.h registration/intensity.cl)
+embed_kernel(PyramidKernels core/kernel_sources.h registration/levels.cl)
 
 if(VOXCL_WITH_ITK)
   add_subdirectory(itk)

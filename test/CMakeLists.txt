@@ -19,11 +19,15 @@ add_executable(voxcl_tests
   itk_resample_filter_test.cpp
   itk_resampling_reference.cpp
   real_data_test.cpp
+  real_registration_test.cpp
+  register_command_test.cpp
+  registration_test.cpp
   resampler_test.cpp
   resampling_files_test.cpp
   rotation_test.cpp
   runtime_test.cpp
   scan_kinds_test.cpp
+  scene.cpp
   small_kernels_test.cpp
   support.cpp
   vendor_files_test.cpp)

@@ -45,7 +45,8 @@ TEST(DeviceSelection, NoMatchIsAnErrorThatListsTheDevices) {
 TEST(KernelSources, LinkFromOutsideTheLibraryAndCompile) {
   const Device device;
   const std::map<const char*, const char*> kernels{{Fdk::GetOpenCLSource(), "WeighLines"},
-                                                   {Demons::GetOpenCLSource(), "DemonsIteration"},
+                                                   {Demons::GetOpenCLSource(), "SmoothingPass"},
+                                                   {Registration::GetOpenCLSource(), "FindStress"},
                                                    {Rotation::GetOpenCLSource(), "Resample"}};
   for (const auto& [source, name] : kernels) {
     const auto program =

@@ -86,6 +86,21 @@ TEST_P(SmallKernels, DemonsVariantsWithEverything) {
   }
 }
 
+// Equal images come to rest at once, which keeps the number of launches within Oclgrind's reach.
+TEST_P(SmallKernels, Registration) {
+  const Device device = Open({{"demons_group_x", 4}, {"demons_group_y", 4}});
+  for (const auto& [grid, metric] :
+       {std::pair{ObliqueGrid({8, 3, 2}), Metric::kLocalCorrelation},
+        std::pair{ObliqueGrid({17, 3, 1}, 2), Metric::kMind},
+        std::pair{ObliqueGrid({3, 3, 1}, 2), Metric::kSquaredDifference}}) {
+    const Image image = RandomImage({grid}, 1);
+    const auto [field, report] =
+        Registration(device, {TransformKind::kDeformable, metric}).Run(image, image);
+    EXPECT_LT(report.largest_displacement, 0.01);
+    EXPECT_NEAR(report.similarity_after, report.similarity_before, 0.01);
+  }
+}
+
 TEST_P(SmallKernels, HistogramMatching) {
   const Device device = Open();
   const Image image = RandomImage({{{9, 7, 5}}}, 1);

@@ -63,6 +63,7 @@ struct VOXCL_EXPORT Grid {
   static Grid Centred(const Size3& size, const Vector3& spacing);
 
   [[nodiscard]] std::size_t VoxelCount() const { return size[0] * size[1] * size[2]; }
+  [[nodiscard]] double SmallestSpacing() const;
   [[nodiscard]] Vector3 PointAt(const Vector3& index) const;
   /// The continuous index of a point.
   [[nodiscard]] Vector3 IndexAt(const Vector3& point) const;

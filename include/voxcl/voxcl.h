@@ -9,6 +9,7 @@
 #include <voxcl/field.h>
 #include <voxcl/image.h>
 #include <voxcl/phantom.h>
+#include <voxcl/registration.h>
 #include <voxcl/resampler.h>
 #include <voxcl/rotation.h>
 #include <voxcl/scan_geometry.h>

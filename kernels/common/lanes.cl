@@ -23,6 +23,7 @@
 #define STORE(value, to) (*(to) = (value))
 #define GATHER(type, from, at) ((from)[at])
 #define ANY(mask) (mask)
+#define FIRST_LANE(value) (value)
 #else
 #define VECTOR(type) JOIN(type, LANES)
 #define LANE_NUMBERS ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
@@ -33,6 +34,7 @@
   ((VECTOR(type))(GATHER_4(from, at.lo.lo), GATHER_4(from, at.lo.hi), GATHER_4(from, at.hi.lo), \
                   GATHER_4(from, at.hi.hi)))
 #define ANY(mask) any(mask)
+#define FIRST_LANE(value) (value).s0
 #endif
 
 #if VENDOR_EXTENSIONS && LANES == 16 && defined(__AVX512F__)

@@ -38,6 +38,10 @@ typedef struct {
 } Triple;
 
 INLINE Triple Plus(Triple a, Triple b) { return (Triple){a.x + b.x, a.y + b.y, a.z + b.z}; }
+INLINE Triple Minus(Triple a, Triple b) { return (Triple){a.x - b.x, a.y - b.y, a.z - b.z}; }
+INLINE Triple Cross(Triple a, Triple b) {
+  return (Triple){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 INLINE Triple Times(Triple a, floatN factor) {
   return (Triple){a.x * factor, a.y * factor, a.z * factor};
 }

@@ -1,15 +1,12 @@
-// The three demons variants, as ITK computes them. Images are packed floats, in which a value that
-// is not finite marks a voxel as left out. A field's components are separate volumes.
+// The three demons variants, as ITK computes them.
 //
-// The main kernel, DemonsIteration, smooths the field and in the same pass finishes each voxel in
+// The main kernel, SmoothingPass, smooths the field and in the same pass finishes each voxel in
 // one of three ways. The classic variant needs nothing else. See DemonsSolver for the others.
 //
 // FINISH           STORE_ONLY, ADD_FORCE or WARP_MOVING
-// RADIUS           of the widest Gaussian, at most 7
 // GRADIENT         which one the force follows
 // SEPARATE_UPDATE  1 to store the force by itself, 0 to add it to the field
-// TALLY            whether the metric and the change are summed
-// MARGIN           unused floats around each working buffer, so that a load can overhang a row
+// TALLY            whether the squared difference, the squared change and the voxels are summed
 
 #define STORE_ONLY 0
 #define ADD_FORCE 1
@@ -20,38 +17,38 @@
 #define WARPED_GRADIENT 2
 #define MAPPED_GRADIENT 3
 
-#include "common/field.cl"
-
 #ifndef FINISH
 #define FINISH ADD_FORCE
-#define RADIUS 2
 #define GRADIENT FIXED_GRADIENT
 #define SEPARATE_UPDATE 0
 #define TALLY 0
-#define STRIP 256
-#define ROWS 1
-#define SLICES 1
-#endif
-#ifndef MARGIN
-#define MARGIN 32
-#endif
-#ifndef GROUP_X
-#define GROUP_X 1
-#define GROUP_Y 1
 #endif
 
-#include "registration/demons_field.cl"
+#include "registration/planes.cl"
+
+// From and to ITK's layout.
+#if WANTED(ImportField)
+kernel void ImportField(Planes planes, global const float* restrict field, Layout layout,
+                        global float* restrict working) {
+  FOR_OWN_VOXELS(layout.size) {
+    StoreField(LoadInterleaved(field, layout, x, y, z), working, planes, x, y, z);
+  }
+}
+#endif
+
+#if WANTED(ExportField)
+kernel void ExportField(Planes planes, global const float* restrict working,
+                        global float* restrict field, Layout layout) {
+  FOR_OWN_VOXELS(layout.size) {
+    StoreInterleaved(LoadField(working, planes, x, y, z), field, layout, x, y, z);
+  }
+}
+#endif
 
 #if !ONE_KERNEL
-#include "registration/demons_tally.cl"
+#include "registration/tally.cl"
 // These use the tally.
 #include "registration/demons_force.cl"
-#include "registration/demons_smoothing.cl"
 #include "registration/demons_update.cl"
-
-#if LANES == 1
-#include "registration/demons_gpu.cl"
-#else
-#include "registration/demons_cpu.cl"
-#endif
+#include "registration/smoothing.cl"
 #endif

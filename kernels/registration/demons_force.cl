@@ -21,19 +21,8 @@ typedef struct {
   global float* warped;  // The moving image on the fixed grid.
 } Buffers;
 
-INLINE intN IsFinite(floatN value) { return fabs(value) < INFINITY; }
-INLINE floatN FiniteOrZero(floatN value) { return IsFinite(value) ? value : (floatN)0.0f; }
-
 INLINE Triple MovingIndex(Problem problem, int x, int y, int z, Triple u) {
   return Displace(problem.to_moving, IndexOf(x + LANE_NUMBERS, y, z), u);
-}
-
-// Not a number outside.
-INLINE floatN SampleMoving(global const float* moving, Problem problem, Triple index) {
-  intN inside;
-  const Place place = Locate(index, problem.moving.layout.size, &inside);
-  const floatN value = SampleLinear(moving + MARGIN, problem.moving, place);
-  return inside ? value : (floatN)NAN;
 }
 
 // Zero on the first and last voxel of the axis.
@@ -49,29 +38,10 @@ INLINE Triple FixedDifferences(global const float* centre, Layout layout, int x,
                   CentralDifference(centre, layout.slice_pitch, z, layout.size.z)};
 }
 
-// One-sided, and doubled to match, where one neighbour is missing.
-INLINE floatN AvailableDifference(floatN before, floatN centre, floatN after) {
-  const floatN one_sided = 2.0f * (IsFinite(after) ? after - centre : centre - before);
-  return IsFinite(after - before) ? after - before : FiniteOrZero(one_sided);
-}
-
-INLINE floatN WarpedDifference(global const float* centre, long pitch, int index, int size) {
-  return AvailableDifference(index > 0 ? LOAD(centre - pitch) : (floatN)NAN, LOAD(centre),
-                             index < size - 1 ? LOAD(centre + pitch) : (floatN)NAN);
-}
-
-INLINE Triple WarpedDifferences(global const float* centre, Layout layout, int x, int y, int z) {
-  const intN xs = x + LANE_NUMBERS;
-  return (Triple){AvailableDifference(xs > 0 ? LOAD(centre - 1) : (floatN)NAN, LOAD(centre),
-                                      xs < layout.size.x - 1 ? LOAD(centre + 1) : (floatN)NAN),
-                  WarpedDifference(centre, layout.row_pitch, y, layout.size.y),
-                  WarpedDifference(centre, layout.slice_pitch, z, layout.size.z)};
-}
-
 INLINE floatN MovingSlope(global const float* moving, Problem problem, Triple index, int axis) {
   const float4 probe = problem.probes.rows[axis];
-  return FiniteOrZero(probe.w * (SampleMoving(moving, problem, Plus(index, Spread(probe))) -
-                                 SampleMoving(moving, problem, Plus(index, Spread(-probe)))));
+  return FiniteOrZero(probe.w * (SampleImage(moving, problem.moving, Plus(index, Spread(probe))) -
+                                 SampleImage(moving, problem.moving, Plus(index, Spread(-probe)))));
 }
 
 // Along the world axes. The symmetric one is the mean of the two images'.
@@ -107,9 +77,7 @@ INLINE Triple Force(Buffers buffers, Problem problem, int x, int y, int z, Tripl
   const Triple force = PickTriple(pushes, Times(gradient, difference / denominator), Spread(0.0f));
   if (TALLY) {
     const intN counts = IsFinite(difference) & (x + LANE_NUMBERS < problem.planes.layout.size.x);
-    tally->squared_difference += counts ? difference * difference : (floatN)0.0f;
-    tally->squared_change += counts ? Dot(force, force) : (floatN)0.0f;
-    tally->count += counts ? (floatN)1.0f : (floatN)0.0f;
+    AddWhere(counts, (Triple){difference * difference, Dot(force, force), (floatN)1.0f}, tally);
   }
   return force;
 }
@@ -118,10 +86,10 @@ INLINE Triple Force(Buffers buffers, Problem problem, int x, int y, int z, Tripl
 INLINE void Finish(Buffers buffers, Problem problem, int x, int y, int z, Triple u, Tally* tally) {
   const Planes planes = problem.planes;
   if (FINISH != STORE_ONLY) {
-    const floatN warped = SampleMoving(buffers.moving, problem, MovingIndex(problem, x, y, z, u));
+    const floatN warped =
+        SampleImage(buffers.moving, problem.moving, MovingIndex(problem, x, y, z, u));
     if (FINISH == WARP_MOVING) {
-      STORE_UP_TO(float, warped, buffers.warped + VoxelAt(planes, x, y, z),
-                  planes.layout.size.x - x);
+      StorePlane(warped, buffers.warped, planes, x, y, z);
     } else if (SEPARATE_UPDATE) {
       StoreField(Force(buffers, problem, x, y, z, u, warped, tally), buffers.update, planes, x, y,
                  z);
@@ -140,12 +108,18 @@ INLINE void Finish(Buffers buffers, Problem problem, int x, int y, int z, Triple
       global float4 *restrict tallies
 #define PASS_BUFFERS ((Buffers){fixed, moving, after, update, warped})
 
+// For smoothing.cl.
+#define INPUTS DIMENSION
+#define FINISH_SMOOTHED(x, y, z, smoothed, tally) \
+  Finish(PASS_BUFFERS, problem, x, y, z, ToTriple(smoothed), tally)
+#define KEEPS_TALLY (TALLY && FINISH == ADD_FORCE)
+
 kernel void FinishUnsmoothed(PASS_PARAMETERS) {
   Tally tally = {0};
   FOR_OWN_VOXELS(problem.planes.layout.size) {
     Finish(PASS_BUFFERS, problem, x, y, z, LoadField(before, problem.planes, x, y, z), &tally);
   }
-  if (TALLY && FINISH == ADD_FORCE) StoreTally(tally, tallies);
+  if (KEEPS_TALLY) StoreTally(tally, tallies);
 }
 
 #if FINISH == WARP_MOVING

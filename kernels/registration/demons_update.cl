@@ -21,10 +21,7 @@ kernel void ComposeUpdate(Planes planes, Sampler sampler, Matrix to_voxels,
       const Triple index = Plus(voxel, Transform(to_voxels, e));
       e = Plus(e, Times(SampleField(update + MARGIN, sampler, pitch, index), scale));
     }
-    if (field) {
-      e = Plus(e,
-               SampleField(field + MARGIN, sampler, pitch, Plus(voxel, Transform(to_voxels, e))));
-    }
+    if (field) e = ComposeStep(field, planes, sampler, to_voxels, x, y, z, e);
     StoreField(e, result, planes, x, y, z);
   }
 }
@@ -35,7 +32,7 @@ kernel void MeasureUpdate(Planes planes, global const float* restrict update,
   FOR_OWN_VOXELS(planes.layout.size) {
     const Triple v = LoadField(update, planes, x, y, z);
     const floatN squared = x + LANE_NUMBERS < planes.layout.size.x ? Dot(v, v) : (floatN)0.0f;
-    tally.largest_squared_change = max(tally.largest_squared_change, squared);
+    tally.largest = max(tally.largest, squared);
   }
   StoreTally(tally, tallies);
 }

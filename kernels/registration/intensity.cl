@@ -37,6 +37,17 @@ kernel void Summarise(Share share, global const float* restrict image,
   parts[get_global_id(0)] = (float4)(lowest, highest, sum, count);
 }
 
+// Picks the eight corners, and then values at even steps of the golden ratio, which no row or slice
+// pitch can fall in with.
+kernel void SampleValues(global const float* restrict image, int4 size,
+                         global float* restrict sample) {
+  const ulong golden = 0x9E3779B97F4A7C15UL;
+  const long item = get_global_id(0), slice = (long)size.x * size.y;
+  const long corner = (item & 1) * (size.x - 1) + (item >> 1 & 1) * (slice - size.x) +
+                      (item >> 2) * slice * (size.z - 1);
+  sample[item] = image[item < 8 ? corner : mul_hi(item * golden, (ulong)(slice * size.z))];
+}
+
 // Groups take turns among several copies of the histogram, so that their increments seldom meet.
 kernel void CountBins(Share share, global const float* restrict image, float threshold,
                       float bins_per_unit, int bins, int copies, global uint* counts) {
@@ -58,4 +69,16 @@ kernel void MapPiecewise(Share share, global float* restrict image,
     for (int piece = 1; piece < piece_count; ++piece) found += value >= pieces[piece].x;
     image[at] = pieces[found].y + (value - pieces[found].x) * pieces[found].z;
   }
+}
+
+// Merges each run of `count` tallies (see tally.cl) into one for each work-item along x.
+kernel void MergeTallies(global const float4* restrict tallies, long count,
+                         global float4* restrict merged) {
+  tallies += get_global_id(1) * count;
+  float4 total = 0;
+#pragma unroll 4
+  for (long at = get_global_id(0); at < count; at += get_global_size(0)) {
+    total = (float4)(total.xyz + tallies[at].xyz, max(total.w, tallies[at].w));
+  }
+  merged[get_global_id(1) * get_global_size(0) + get_global_id(0)] = total;
 }

@@ -15,12 +15,6 @@ kernel void Compose(global const float* restrict field, Sampler sampler, Displac
 }
 #endif
 
-INLINE Triple Minus(Triple a, Triple b) { return (Triple){a.x - b.x, a.y - b.y, a.z - b.z}; }
-
-INLINE Triple Cross(Triple a, Triple b) {
-  return (Triple){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 // The change in the field from one voxel to the next along an axis: central, or one-sided at its
 // ends. `step` has a 1 for that axis.
 INLINE Triple Slope(global const float* field, Layout layout, intN x, int y, int z, int4 step) {

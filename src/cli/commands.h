@@ -3,6 +3,7 @@
 #include <voxcl/demons.h>
 #include <voxcl/fdk.h>
 #include <voxcl/itk/projection_files.h>
+#include <voxcl/registration.h>
 #include <voxcl/rotation.h>
 
 #include <cstddef>
@@ -97,7 +98,8 @@ struct FdkCommand {
   void Run() const;
 };
 
-struct DemonsCommand {
+/// What demons and register share.
+struct PairArguments {
   std::string device;
   std::string fixed;
   std::string moving;
@@ -108,6 +110,22 @@ struct DemonsCommand {
   std::string field;
   std::string output;
   std::string preview;
+  ResampleOptions resampling;
+};
+
+/// In the order of Metric.
+inline constexpr std::array kMetricNames{"lncc", "mind", "ssd"};
+
+struct RegisterCommand : PairArguments {
+  std::string initial_transform;
+  std::string inverse;
+  std::string transform_output;
+  RegistrationOptions options;
+  bool json = false;
+  void Run() const;
+};
+
+struct DemonsCommand : PairArguments {
   std::vector<std::size_t> iterations{10};
   std::optional<std::size_t> levels;
   std::vector<double> field_sigma{1};
@@ -115,7 +133,6 @@ struct DemonsCommand {
   bool match_histograms = false;
   HistogramMatching matching;
   DemonsOptions options;
-  ResampleOptions resampling;
   bool verbose = false;
   void Run() const;
 };

@@ -2,11 +2,8 @@
 
 #include <boost/timer/progress_display.hpp>
 #include <chrono>
-#include <filesystem>
 #include <iostream>
 #include <memory>
-
-#include "core/require.h"
 
 namespace voxcl::cli {
 
@@ -24,15 +21,5 @@ Progress ProgressBar(std::string title) {
 }
 
 void Note(const std::string& message) { std::cerr << "voxcl: note: " << message << '\n'; }
-
-void RequireDifferentFiles(const std::string& first, const std::string& second,
-                           const char* options) {
-  namespace fs = std::filesystem;
-  const auto resolved = [](const std::string& name) {
-    return fs::weakly_canonical(fs::absolute(name));
-  };
-  Require(first.empty() || second.empty() || resolved(first) != resolved(second),
-          "{} both name {}, so one would overwrite the other", options, first);
-}
 
 }  // namespace voxcl::cli

@@ -15,10 +15,6 @@ Progress ProgressBar(std::string title);
 /// Tells the user something on standard error.
 void Note(const std::string& message);
 
-/// Throws InvalidArgument if two options name one file.
-void RequireDifferentFiles(const std::string& first, const std::string& second,
-                           const char* options);
-
 /// One of RTK's rules for a list that is too short: the missing values keep their default.
 template <std::size_t kCount, class Value>
 std::array<Value, kCount> Overlaid(const std::vector<Value>& given,

@@ -25,7 +25,8 @@ bool PrintIteration(const DemonsIteration& report) {
   return true;
 }
 
-DemonsOptions OptionsFor(const DemonsCommand& given, const Device& device, const Grid& grid) {
+DemonsOptions OptionsFor(const DemonsCommand& given, const DevicePair& images) {
+  const Grid& grid = images.fixed.GetGrid();
   DemonsOptions options = given.options;
   const std::vector<std::size_t> iterations = IterationsOnEachLevel(given);
   options.iterations = iterations[0];
@@ -34,10 +35,9 @@ DemonsOptions OptionsFor(const DemonsCommand& given, const Device& device, const
   options.settings.update_sigma = PerAxis(given.update_sigma, grid, "--update-sigma");
   if (given.match_histograms) options.match_histograms = given.matching;
   if (!given.initial_field.empty())
-    options.initial_field.emplace(device, ReadField(given.initial_field));
-  if (!given.fixed_mask.empty()) options.fixed_mask.emplace(device, ReadScalars(given.fixed_mask));
-  if (!given.moving_mask.empty())
-    options.moving_mask.emplace(device, ReadScalars(given.moving_mask));
+    options.initial_field.emplace(images.fixed.GetDevice(), ReadField(given.initial_field));
+  options.fixed_mask = images.fixed_mask;
+  options.moving_mask = images.moving_mask;
   if (given.verbose) {
     options.observer = PrintIteration;
   } else {
@@ -51,25 +51,19 @@ DemonsOptions OptionsFor(const DemonsCommand& given, const Device& device, const
 void DemonsCommand::Run() const {
   Require(!(field + output + preview).empty(),
           "give --field, -o or --preview, or nothing is written");
-  RequireDifferentFiles(field, output, "--field and -o");
-  RequireApart(field, "--field", {fixed, moving, fixed_mask, moving_mask});
-  RequireApart(preview, "--preview", {fixed, moving, fixed_mask, moving_mask});
-  RequireApart(output, "-o", {fixed, initial_field, fixed_mask, moving_mask});
-  const Device chosen(device);
-  const auto volume = [this](std::size_t image) {
-    return volumes.empty() ? std::nullopt : std::optional(Filled<2>(volumes)[image]);
-  };
-  const DeviceImage fixed_image(chosen, ReadScalars(fixed, volume(0)));
-  const DeviceImage moving_image(chosen, ReadScalars(moving, volume(1)));
-  const Grid& grid = fixed_image.GetGrid();
+  RequireApart({{"--field", field, 0}, {"-o", output, 1}, {"--preview", preview}},
+               {initial_field, moving, fixed, fixed_mask, moving_mask});
+  const DevicePair images = ReadPair(*this);
+  const Device& chosen = images.fixed.GetDevice();
+  const Grid& grid = images.fixed.GetGrid();
   if (!field.empty()) CheckWritable(field, FieldFormat(grid));
-  const Output warped(output, preview, {grid, moving_image.Format().type});
+  const Output warped(output, preview, {grid, images.moving.Format().type});
 
   const DeviceImage displacements =
-      Demons(chosen, OptionsFor(*this, chosen, grid)).Run(fixed_image, moving_image);
+      Demons(chosen, OptionsFor(*this, images)).Run(images.fixed, images.moving);
   if (!field.empty()) WriteImage(displacements.Download(), field);
   if (output.empty() && preview.empty()) return;
-  warped.Write(Resampler(chosen, resampling).Warp(moving_image, displacements).Download());
+  warped.Write(Resampler(chosen, resampling).Warp(images.moving, displacements).Download());
 }
 
 }  // namespace voxcl::cli

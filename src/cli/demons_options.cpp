@@ -3,22 +3,6 @@
 namespace voxcl::cli {
 namespace {
 
-void AddFiles(CLI::App& parser, DemonsCommand& command) {
-  parser.add_option("--fixed", command.fixed, "The image that stays")->required();
-  parser.add_option("--moving", command.moving, "The image that is deformed")->required();
-  AddList(parser, "--volume", command.volumes, 2,
-          "Which volume of 4D files, from 0; or FIXED,MOVING")
-      ->check(AtLeast(0));
-  parser.add_option("--fixed-mask", command.fixed_mask,
-                    "Only where this is not 0 does the fixed image count");
-  parser.add_option("--moving-mask", command.moving_mask, "The same for the moving image");
-  parser.add_option("--initial-field", command.initial_field, "A field to start from, on any grid");
-  parser.add_option("--field", command.field, "The displacement field, on the fixed grid");
-  parser.add_option("-o,--output", command.output, "The moving image, warped onto the fixed grid");
-  AddInterpolation(parser, command.resampling);
-  AddPreview(parser, command.preview);
-}
-
 void AddSchedule(CLI::App& parser, DemonsCommand& command) {
   constexpr int kMostLevels = 10;
   AddList(parser, "--iterations", command.iterations, kMostLevels,
@@ -83,7 +67,8 @@ void AddSettings(CLI::App& parser, DemonsCommand& command) {
 void AddDemons(CLI::App& app) {
   const auto [parser, command] =
       AddCommand<DemonsCommand>(app, "demons", "Register two images with ITK's demons methods");
-  AddFiles(*parser, *command);
+  AddPair(*parser, *command);
+  AddPreview(*parser, command->preview);
   AddSchedule(*parser, *command);
   AddSettings(*parser, *command);
   parser->add_flag("-v,--verbose", command->verbose,

@@ -39,12 +39,12 @@ Grid VolumeOf(const VolumeArguments& given, const Scan& scan) {
 }
 
 void ProtectInputs(const FdkCommand& command, const Scan& scan) {
-  for (const std::filesystem::path& input : scan.inputs) {
-    RequireDifferentFiles(command.output, input.string(), "-o and an input");
-    RequireDifferentFiles(command.preview, input.string(), "--preview and an input");
-    RequireDifferentFiles(command.geometry_output, input.string(), "--write-geometry and an input");
-  }
-  RequireDifferentFiles(command.geometry_output, command.output, "--write-geometry and -o");
+  std::vector<std::string> inputs{command.volume.like};
+  for (const std::filesystem::path& input : scan.inputs) inputs.push_back(input.string());
+  RequireApart({{"-o", command.output, 0},
+                {"--preview", command.preview},
+                {"--write-geometry", command.geometry_output}},
+               inputs);
   if (!command.geometry_output.empty()) const StagedFile writable(command.geometry_output);
 }
 

@@ -20,8 +20,7 @@ double Percent(std::size_t count, const Grid& grid) {
 void NoteMisses(const Image& round_trip) {
   constexpr double kVoxels = 0.1;
   const Grid& grid = round_trip.GetGrid();
-  const double limit =
-      kVoxels * *std::min_element(grid.spacing.begin(), grid.spacing.begin() + grid.dimension);
+  const double limit = kVoxels * grid.SmallestSpacing();
   std::size_t misses = 0;
   for (std::size_t voxel = 0; voxel < grid.VoxelCount(); ++voxel) {
     const float* miss = round_trip.Data<float>() + voxel * grid.dimension;
@@ -52,7 +51,7 @@ void ComposeCommand::Run() const {
 }
 
 void InvertCommand::Run() const {
-  RequireApart(output, "-o", {field, like});
+  RequireApart({{"-o", output}}, {field, like});
   const DeviceImage forward(Device(device), ReadField(field));
   const Grid grid = GridLike(like, forward.GetGrid());
   const Output inverted(output, {}, FieldFormat(grid));
@@ -62,7 +61,7 @@ void InvertCommand::Run() const {
 }
 
 void JacobianCommand::Run() const {
-  RequireApart(output, "-o", {field});
+  RequireApart({{"-o", output}, {"--preview", preview}}, {field});
   const DeviceImage displacements(Device(device), ReadField(field));
   const Grid& grid = displacements.GetGrid();
   const Output map(output, preview, {grid});
@@ -78,7 +77,7 @@ void JacobianCommand::Run() const {
 }
 
 void PointsCommand::Run() const {
-  RequireApart(output, "-o", {field, points});
+  RequireApart({{"-o", output}}, {field, points});
   const Image displacements = ReadField(field);
   const Grid& grid = displacements.GetGrid();
   const std::vector<Vector3> given = ReadPoints(points, grid.dimension);

@@ -34,6 +34,21 @@ Image ReadField(const std::string& file) {
   return field;
 }
 
+DevicePair ReadPair(const PairArguments& given) {
+  const Device device(given.device);
+  const auto image = [&](const std::string& file, std::size_t which) {
+    return DeviceImage(
+        device,
+        ReadScalars(file, given.volumes.empty() ? std::nullopt
+                                                : std::optional(Filled<2>(given.volumes)[which])));
+  };
+  const auto mask = [&](const std::string& file) {
+    return file.empty() ? std::nullopt : std::optional(DeviceImage(device, ReadScalars(file)));
+  };
+  return {image(given.fixed, 0), image(given.moving, 1), mask(given.fixed_mask),
+          mask(given.moving_mask)};
+}
+
 Grid GridLike(const std::string& file, const Grid& otherwise) {
   if (file.empty()) return otherwise;
   const Grid grid = ReadImageFormat(file, 0).grid;

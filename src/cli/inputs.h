@@ -1,10 +1,12 @@
 #pragma once
 
-#include <voxcl/image.h>
+#include <voxcl/device_image.h>
 
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "cli/commands.h"
 
 namespace voxcl::cli {
 
@@ -12,6 +14,16 @@ namespace voxcl::cli {
 Image ReadScalars(const std::string& file, std::optional<std::size_t> volume = {});
 
 Image ReadField(const std::string& file);
+
+struct DevicePair {
+  DeviceImage fixed;
+  DeviceImage moving;
+  std::optional<DeviceImage> fixed_mask;
+  std::optional<DeviceImage> moving_mask;
+};
+
+/// Opens the device, and puts the images on it.
+DevicePair ReadPair(const PairArguments& given);
 
 /// The grid of the image that --like names, or `otherwise` if it names none.
 Grid GridLike(const std::string& file, const Grid& otherwise);

@@ -53,7 +53,7 @@ void AddSimulate(CLI::App& app) {
 
 void AddCommands(CLI::App& app) {
   for (const auto add :
-       {AddDevices, AddDemo, AddSimulate, AddFdk, AddDemons, AddResampling, AddField})
+       {AddDevices, AddDemo, AddSimulate, AddFdk, AddRegister, AddDemons, AddResampling, AddField})
     add(app);
 }
 
@@ -73,6 +73,21 @@ void AddInterpolation(CLI::App& parser, ResampleOptions& options) {
              {"cubic", Interpolation::kCubic}},
             "How values between voxels are found; nearest for labels [linear]");
   parser.add_option("--fill", options.fill, "The value outside the input")->capture_default_str();
+}
+
+void AddPair(CLI::App& parser, PairArguments& command) {
+  parser.add_option("--fixed", command.fixed, "The image that stays")->required();
+  parser.add_option("--moving", command.moving, "The image that is deformed")->required();
+  AddList(parser, "--volume", command.volumes, 2,
+          "Which volume of 4D files, from 0; or FIXED,MOVING")
+      ->check(AtLeast(0));
+  parser.add_option("--fixed-mask", command.fixed_mask,
+                    "Only where this is not 0 does the fixed image count");
+  parser.add_option("--moving-mask", command.moving_mask, "The same for the moving image");
+  parser.add_option("--initial-field", command.initial_field, "A field to start from, on any grid");
+  parser.add_option("--field", command.field, "The displacement field, on the fixed grid");
+  parser.add_option("-o,--output", command.output, "The moving image, warped onto the fixed grid");
+  AddInterpolation(parser, command.resampling);
 }
 
 // The names with underscores are rtksimulatedgeometry's.

@@ -13,6 +13,7 @@ namespace voxcl::cli {
 
 void AddCommands(CLI::App& app);
 void AddFdk(CLI::App& app);
+void AddRegister(CLI::App& app);
 void AddDemons(CLI::App& app);
 void AddResampling(CLI::App& app);
 void AddField(CLI::App& app);
@@ -23,6 +24,9 @@ void AddDevice(CLI::App& parser, std::string& device);
 void AddPreview(CLI::App& parser, std::string& preview);
 
 void AddInterpolation(CLI::App& parser, ResampleOptions& options);
+
+/// All but the device and the preview.
+void AddPair(CLI::App& parser, PairArguments& command);
 
 /// None of these options goes with `geometry_file`.
 void AddScanDescription(CLI::App& parser, ScanDescription& scan, CLI::Option* geometry_file);

@@ -2,104 +2,41 @@
 
 #include <voxcl/itk/image_file.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <limits>
-#include <vector>
+#include <filesystem>
 
-#include "cli/common.h"
-#include "core/arithmetic.h"
-#include "core/pixel_traits.h"
+#include "cli/preview.h"
+#include "core/require.h"
 
 namespace voxcl::cli {
 namespace {
 
-constexpr std::size_t kPanelSide = 512;
-
-ImageFormat PreviewFormat(std::size_t panels) {
-  Grid grid{{panels * kPanelSide, kPanelSide, 1}};
-  grid.dimension = 2;
-  return {grid, PixelType::kUInt8};
-}
-
-/// The two axes of each plane that has an extent.
-std::vector<std::array<std::size_t, 2>> PlanesOf(const Grid& grid) {
-  std::vector<std::array<std::size_t, 2>> planes;
-  for (const std::array<std::size_t, 2> plane :
-       {std::array<std::size_t, 2>{0, 1}, {0, 2}, {2, 1}}) {
-    if (grid.size[plane[0]] > 1 && grid.size[plane[1]] > 1) planes.push_back(plane);
-  }
-  if (planes.empty()) planes.push_back({0, 1});
-  return planes;
-}
-
-float ValueAt(const Image& image, const Size3& index) {
-  const Size3& size = image.GetGrid().size;
-  const std::size_t at = (index[2] * size[1] + index[1]) * size[0] + index[0];
-  return WithPixel(image.Format().type, [&](auto pixel) {
-    return static_cast<float>(image.Data<decltype(pixel)>()[at]);
-  });
-}
-
-/// Draws the middle slice to scale, in the middle of a panel. What lies outside it is left alone.
-void DrawPlane(const Image& image, const std::array<std::size_t, 2>& plane, float* panel,
-               std::size_t pitch) {
-  const Grid& grid = image.GetGrid();
-  const auto length = [&](std::size_t axis) { return static_cast<double>(grid.size[axis]); };
-  const double extent = std::max(length(plane[0]) * grid.spacing[plane[0]],
-                                 length(plane[1]) * grid.spacing[plane[1]]);
-  for (std::size_t pixel = 0; pixel < kPanelSide * kPanelSide; ++pixel) {
-    const std::array<std::size_t, 2> at{pixel % kPanelSide, pixel / kPanelSide};
-    Size3 index{grid.size[0] / 2, grid.size[1] / 2, grid.size[2] / 2};
-    bool inside = true;
-    for (const std::size_t side : {0, 1}) {
-      const std::size_t axis = plane[side];
-      const double share = (static_cast<double>(at[side]) + 0.5) / kPanelSide - 0.5;
-      const double position = share * extent / grid.spacing[axis] + length(axis) / 2;
-      inside = inside && position >= 0 && position < length(axis);
-      index[axis] = static_cast<std::size_t>(std::max(position, 0.0));
-    }
-    if (inside) panel[at[1] * pitch + at[0]] = ValueAt(image, index);
-  }
-}
-
-Image Preview(const Image& image) {
-  constexpr double kClipped = 0.005;
-  constexpr float kWhite = 255;
-  const auto planes = PlanesOf(image.GetGrid());
-  Image preview(PreviewFormat(planes.size()));
-  std::vector<float> values(preview.GetGrid().VoxelCount(),
-                            std::numeric_limits<float>::quiet_NaN());
-  for (std::size_t panel = 0; panel < planes.size(); ++panel) {
-    DrawPlane(image, planes[panel], &values[panel * kPanelSide], preview.GetGrid().size[0]);
-  }
-  std::vector<float> shown{0};
-  std::copy_if(values.begin(), values.end(), std::back_inserter(shown),
-               [](float value) { return std::isfinite(value); });
-  const float black = Quantile(shown, kClipped);
-  const float white = Quantile(shown, 1 - kClipped);
-  std::transform(values.begin(), values.end(), preview.Data<std::uint8_t>(), [&](float value) {
-    return static_cast<std::uint8_t>(
-        value > black ? kWhite * std::min((value - black) / (white - black), 1.0F) : 0);
-  });
-  return preview;
+bool SameFile(const std::string& first, const std::string& second) {
+  namespace fs = std::filesystem;
+  return !first.empty() && !second.empty() &&
+         fs::weakly_canonical(fs::absolute(first)) == fs::weakly_canonical(fs::absolute(second));
 }
 
 }  // namespace
 
-void RequireApart(const std::string& output, const char* option,
-                  const std::vector<std::string>& inputs) {
-  for (const std::string& input : inputs) {
-    RequireDifferentFiles(output, input, (std::string(option) + " and an input").c_str());
+void RequireApart(const std::vector<Written>& outputs, const std::vector<std::string>& inputs) {
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    const auto require_apart = [&](const std::string& file, const char* other) {
+      Require(!SameFile(output->file, file),
+              "{} and {} both name {}, so one would overwrite the other", output->option, other,
+              output->file);
+    };
+    for (auto later = output + 1; later != outputs.end(); ++later)
+      require_apart(later->file, later->option);
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      if (input != output->may_replace) require_apart(inputs[input], "an input");
+    }
   }
 }
 
 Output::Output(std::string file, std::string preview, const ImageFormat& format)
     : file_(std::move(file)), preview_(std::move(preview)) {
-  RequireDifferentFiles(file_, preview_, "-o and --preview");
   if (!file_.empty()) CheckWritable(file_, format);
-  if (!preview_.empty()) CheckWritable(preview_, PreviewFormat(1));
+  if (!preview_.empty()) CheckWritable(preview_, PreviewFormat(format.grid));
 }
 
 void Output::Write(const Image& image) const {

@@ -2,6 +2,7 @@
 
 #include <voxcl/image.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,14 @@ class Output {
   std::string preview_;
 };
 
-/// Throws InvalidArgument if `output` would replace one of `inputs`. `option` names it.
-void RequireApart(const std::string& output, const char* option,
-                  const std::vector<std::string>& inputs);
+/// A file that a command writes, if it is named.
+struct Written {
+  const char* option;
+  std::string file;
+  std::optional<std::size_t> may_replace{};  ///< The input that it is a new version of.
+};
+
+/// Throws InvalidArgument if an output would replace another, or an input.
+void RequireApart(const std::vector<Written>& outputs, const std::vector<std::string>& inputs);
 
 }  // namespace voxcl::cli

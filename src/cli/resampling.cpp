@@ -51,7 +51,7 @@ Grid WithSpacing(const Grid& grid, const Vector3& spacing) {
 }  // namespace
 
 void RotateCommand::Run() const {
-  RequireApart(preview, "--preview", {input});
+  RequireApart({{"-o", output, 0}, {"--preview", preview}}, {input});
   const Image image = ReadScalars(input, volume);
   const Rotation rotation(Device(device), OptionsFor(*this, image.GetGrid().dimension));
   const Output rotated(output, preview,
@@ -60,8 +60,7 @@ void RotateCommand::Run() const {
 }
 
 void ResampleCommand::Run() const {
-  RequireApart(preview, "--preview", {input, like});
-  RequireApart(output, "-o", {transform, like});
+  RequireApart({{"-o", output, 0}, {"--preview", preview}}, {input, transform, like});
   const Image image = ReadScalars(input, volume);
   Grid grid = GridLike(like, image.GetGrid());
   if (!spacing.empty()) grid = WithSpacing(grid, PerAxis(spacing, grid, "--spacing"));
@@ -76,8 +75,7 @@ void ResampleCommand::Run() const {
 }
 
 void WarpCommand::Run() const {
-  RequireApart(preview, "--preview", {input, like});
-  RequireApart(output, "-o", {field, like});
+  RequireApart({{"-o", output, 0}, {"--preview", preview}}, {input, field, like});
   const Device chosen(device);
   const DeviceImage image(chosen, ReadScalars(input, volume));
   DeviceImage displacements(chosen, ReadField(field));

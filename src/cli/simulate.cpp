@@ -51,11 +51,11 @@ void SimulateCommand::Run() const {
   Grid detector = Grid::Centred({pixels[0], pixels[1], geometry.size()}, {pitch[0], pitch[1], 1});
   detector.origin[2] = 0;
   const std::string scan_file = geometry_output.empty() ? GeometryBeside(output) : geometry_output;
+  RequireApart(
+      {{"-o", output}, {"--preview", preview}, {"--write-geometry", new_geometry ? scan_file : ""}},
+      {geometry_input});
   const Output stack(output, preview, {detector});
-  if (new_geometry) {
-    RequireDifferentFiles(output, scan_file, "-o and --write-geometry");
-    const StagedFile writable(scan_file);
-  }
+  if (new_geometry) const StagedFile writable(scan_file);
 
   stack.Write(Project(phantom, geometry, detector, ProgressBar("Projecting")));
   fmt::print("wrote {} views to {}\n", geometry.size(), output);

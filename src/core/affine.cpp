@@ -5,6 +5,14 @@
 #include "core/arithmetic.h"
 
 namespace voxcl {
+namespace {
+
+Eigen::AlignedBox3d IndexBox(const Grid& grid) {
+  const Eigen::Vector3d half_voxel = Eigen::Vector3d::Constant(0.5);
+  return {-half_voxel, 2 * CentreIndex(grid) + half_voxel};
+}
+
+}  // namespace
 
 Eigen::Affine3d IndexToPoint(const Grid& grid) {
   const Eigen::Map<const RowMajor3> direction(grid.direction.data());
@@ -38,9 +46,13 @@ std::array<Eigen::Vector4d, 8> CentredCorners(const Grid& grid) {
 }
 
 Eigen::AlignedBox3d BoundsOf(const Grid& grid) {
-  const Eigen::Vector3d half_voxel = Eigen::Vector3d::Constant(0.5);
-  return Eigen::AlignedBox3d(-half_voxel, 2 * CentreIndex(grid) + half_voxel)
-      .transformed(IndexToPoint(grid));
+  return IndexBox(grid).transformed(IndexToPoint(grid));
+}
+
+bool Overlap(const Grid& first, const Grid& second, const Eigen::Affine3d& map) {
+  const Eigen::Affine3d to_second = IndexToPoint(second).inverse() * map * IndexToPoint(first);
+  return IndexBox(first).transformed(to_second).intersects(IndexBox(second)) &&
+         IndexBox(second).transformed(to_second.inverse()).intersects(IndexBox(first));
 }
 
 Eigen::Matrix3d Turn(int axis, double degrees) {

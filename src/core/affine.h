@@ -33,6 +33,9 @@ std::array<Eigen::Vector4d, 8> CentredCorners(const Grid& grid);
 /// The physical box around all of the grid's voxels.
 Eigen::AlignedBox3d BoundsOf(const Grid& grid);
 
+/// False if a face of either grid parts them, once `map` has moved the first.
+bool Overlap(const Grid& first, const Grid& second, const Eigen::Affine3d& map);
+
 /// A right-handed turn about coordinate axis `axis`, exact at multiples of 90 degrees.
 Eigen::Matrix3d Turn(int axis, double degrees);
 

@@ -94,6 +94,10 @@ Grid Grid::Centred(const Size3& size, const Vector3& spacing) {
   return grid;
 }
 
+double Grid::SmallestSpacing() const {
+  return *std::min_element(spacing.begin(), spacing.begin() + dimension);
+}
+
 Vector3 Grid::PointAt(const Vector3& index) const {
   return FromEigen(IndexToPoint(*this) * ToEigen(index));
 }

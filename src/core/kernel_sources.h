@@ -4,6 +4,10 @@ namespace voxcl {
 
 // The programs that no public class stands for. The build defines each accessor.
 
+struct BlockSearchKernels {
+  static const char* GetOpenCLSource();
+};
+
 struct ConvolveKernels {
   static const char* GetOpenCLSource();
 };
@@ -13,6 +17,10 @@ struct FieldKernels {
 };
 
 struct IntensityKernels {
+  static const char* GetOpenCLSource();
+};
+
+struct PyramidKernels {
   static const char* GetOpenCLSource();
 };
 

@@ -50,6 +50,13 @@ class Runtime {
   /// Waits for queued work, then reads the start of a buffer.
   void Read(cl_mem buffer, void* target, std::size_t bytes);
 
+  template <class Element>
+  std::vector<Element> Read(cl_mem buffer, std::size_t count) {
+    std::vector<Element> elements(count);
+    Read(buffer, elements.data(), count * sizeof(Element));
+    return elements;
+  }
+
   void FillWithZeros(cl_mem buffer, std::size_t bytes);
 
   /// An event that completes when all work queued so far has. That work is submitted now.

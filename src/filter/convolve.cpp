@@ -10,14 +10,14 @@
 namespace voxcl {
 namespace {
 
-/// Mirrors Part in kernels/common/layout.cl.
-struct KernelPart {
-  KernelLayout layout;
-  cl_long first;
-};
+Size3 SizeOf(const KernelPart& part) {
+  const auto along = [&](int axis) { return static_cast<std::size_t>(part.layout.size.s[axis]); };
+  return {along(0), along(1), along(2)};
+}
 
-/// The kernels see rows of single values, and know no z axis but as y.
-KernelPart Describe(const ImagePart& part, bool swap_y_and_z = false) {
+}  // namespace
+
+KernelPart Describe(const ImagePart& part, bool swap_y_and_z) {
   KernelLayout layout = LayoutOf(part.format);
   layout.size.s[0] *= Int(part.format.components);
   if (swap_y_and_z) {
@@ -26,13 +26,6 @@ KernelPart Describe(const ImagePart& part, bool swap_y_and_z = false) {
   }
   return {layout, static_cast<cl_long>(part.first)};
 }
-
-Size3 SizeOf(const KernelPart& part) {
-  const auto along = [&](int axis) { return static_cast<std::size_t>(part.layout.size.s[axis]); };
-  return {along(0), along(1), along(2)};
-}
-
-}  // namespace
 
 Taps SummingToOne(Taps taps) {
   const double sum = 2 * std::accumulate(taps.begin(), taps.end(), 0.0) - taps[0];

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "core/runtime.h"
+#include "core/kernel.h"
 
 namespace voxcl {
 
@@ -20,6 +20,15 @@ struct ImagePart {
   ImageFormat format;
   std::size_t first;
 };
+
+/// Mirrors Part in kernels/common/layout.cl.
+struct KernelPart {
+  KernelLayout layout;
+  cl_long first;
+};
+
+/// The kernels see rows of single values, and know no z axis but as y.
+KernelPart Describe(const ImagePart& part, bool swap_y_and_z = false);
 
 /// A symmetric kernel, centre first.
 using Taps = std::vector<double>;

@@ -46,4 +46,21 @@ Taps DiscreteGaussian(double sigma, double maximum_error, std::size_t largest_ra
   return SummingToOne(taps);
 }
 
+// An even number of passes squares the response. One pass adds at most 2/3 to the variance.
+Taps CompactGaussian(double sigma) {
+  const double variance = sigma * sigma;
+  const double passes = 2 * std::max(1.0, std::ceil(0.75 * variance));
+  const double side = variance / (2 * passes);
+  Taps taps(static_cast<std::size_t>(passes) + 1);
+  taps[0] = 1;
+  for (std::size_t pass = 1; pass < taps.size(); ++pass) {
+    Taps old = taps;
+    old.push_back(0);
+    for (std::size_t at = 0; at < taps.size(); ++at) {
+      taps[at] += side * (old[at == 0 ? 1 : at - 1] + old[at + 1] - 2 * old[at]);
+    }
+  }
+  return taps;
+}
+
 }  // namespace voxcl

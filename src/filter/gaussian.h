@@ -9,4 +9,8 @@ namespace voxcl {
 /// single tap.
 Taps DiscreteGaussian(double sigma, double maximum_error, std::size_t largest_radius);
 
+/// Equal passes of a three-tap kernel, as few as give this variance. Unlike a Gaussian that is cut
+/// off, it reverses no frequency, which would make a descent along a smoothed force climb.
+Taps CompactGaussian(double sigma);
+
 }  // namespace voxcl

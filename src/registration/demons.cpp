@@ -15,34 +15,16 @@
 namespace voxcl {
 namespace {
 
-constexpr const char* kFixedMask = "the fixed mask";
-constexpr const char* kMovingMask = "the moving mask";
-
-void RequireOverlap(const Grid& fixed, const Grid& moving) {
-  Require(BoundsOf(fixed).intersects(BoundsOf(moving)),
-          "{} (origin {}) and {} (origin {}) do not overlap in physical space, so nothing would "
-          "move; align them first",
-          kFixed, fixed.origin, kMoving, moving.origin);
-}
-
-// Smoothing would spread one bad value through the whole field.
-void RequireFinite(const DeviceImage& field) {
-  const std::size_t values = field.GetGrid().VoxelCount() * field.Format().components;
-  Require(Summarise(Masked(field, {}, kInitialField)).count == values,
-          "{} has values that are not finite", kInitialField);
-}
-
-void RequireCoverage(const DeviceImage& image, const std::optional<DeviceImage>& mask,
-                     const char* role) {
-  Require(!mask || Summarise(Masked(image, mask, role)).count > 0,
-          "{} is 0 everywhere on its image, or lies elsewhere in physical space", role);
+void RequireMaskCovers(const DeviceImage& image, const std::optional<DeviceImage>& mask,
+                       const char* role) {
+  if (mask) RequireCoverage(Summarise(Masked(image, mask, role)), role);
 }
 
 /// One call of Demons::Run: the levels in turn, and the reports.
-class Registration {
+class DemonsRun {
  public:
-  Registration(const Device& device, const DemonsOptions& options, const DeviceImage& fixed,
-               const DeviceImage& moving)
+  DemonsRun(const Device& device, const DemonsOptions& options, const DeviceImage& fixed,
+            const DeviceImage& moving)
       : options_(options),
         fixed_(fixed),
         moving_(moving),
@@ -51,12 +33,14 @@ class Registration {
         progress_(device.GetRuntime(), options.progress, TotalIterations()) {
     RequirePair(device, fixed, moving);
     if (options.initial_field) {
-      RequireFinite(FieldInput(device, *options.initial_field, kInitialField));
+      // Smoothing would spread one bad value through the whole field.
+      RequireFinite(FieldInput(device, *options.initial_field, kInitialField), kInitialField);
     } else {
-      RequireOverlap(fixed.GetGrid(), moving.GetGrid());
+      RequireOverlap(fixed.GetGrid(), moving.GetGrid(), Eigen::Affine3d::Identity(),
+                     "align them first");
     }
-    RequireCoverage(fixed, options.fixed_mask, kFixedMask);
-    RequireCoverage(moving, options.moving_mask, kMovingMask);
+    RequireMaskCovers(fixed, options.fixed_mask, kFixedMask);
+    RequireMaskCovers(moving, options.moving_mask, kMovingMask);
     if (options.match_histograms) {
       moving_ = MatchHistogram(moving, fixed, *options.match_histograms, options.moving_mask,
                                options.fixed_mask);
@@ -137,20 +121,20 @@ Demons::Demons(Device device, DemonsOptions options)
 ImageFormat Demons::FieldFormat(const Grid& grid) { return voxcl::FieldFormat(grid); }
 
 DeviceImage Demons::Run(const DeviceImage& fixed, const DeviceImage& moving) const {
-  return Registration(device_, options_, fixed, moving).Solve().TakeField();
+  return DemonsRun(device_, options_, fixed, moving).Solve().TakeField();
 }
 
 void Demons::Run(const DeviceImage& fixed, const DeviceImage& moving,
                  const DeviceImage& field) const {
   RequireOutput(device_, field, FieldFormat(fixed.GetGrid()), kField);
-  Registration(device_, options_, fixed, moving).Solve().GetField(field);
+  DemonsRun(device_, options_, fixed, moving).Solve().GetField(field);
 }
 
 Image Demons::Run(const ImageView& fixed, const ImageView& moving) const {
   const HostOperand fixed_operand(device_, fixed, kFixed);
   const HostOperand moving_operand(device_, moving, kMoving);
   Image field(FieldFormat(fixed.format.grid));
-  Registration(device_, options_, fixed_operand.OnDevice(), moving_operand.OnDevice())
+  DemonsRun(device_, options_, fixed_operand.OnDevice(), moving_operand.OnDevice())
       .Solve()
       .GetField(field.MutableView());
   return field;

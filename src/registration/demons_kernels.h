@@ -4,6 +4,7 @@
 #include <string>
 
 #include "registration/demons_plan.h"
+#include "registration/tallies.h"
 
 namespace voxcl {
 
@@ -18,14 +19,6 @@ struct PassBuffers {
   const Buffer& after;
   const Buffer& update;
   const Buffer& warped;
-};
-
-/// Totals over the voxels of a pass.
-struct Tally {
-  double squared_difference = 0;
-  double squared_change = 0;
-  double count = 0;
-  double largest_squared_change = 0;
 };
 
 /// Builds and launches the demons kernels for one pair of grids.
@@ -49,15 +42,13 @@ class DemonsKernels {
   void Export(const Buffer& working, const DeviceImage& field);
 
   /// Waits for the totals of the last force or measurement.
-  Tally ReadTally();
+  Tally ReadTally() { return tallies_.Read()[0]; }
 
  private:
-  [[nodiscard]] BuildOptions Options(Finish finish, std::size_t radius,
-                                     const KernelSampler& sampler) const;
-  [[nodiscard]] BuildOptions MainOptions(const KernelSampler& sampler) const;
   [[nodiscard]] BuildOptions LayoutOptions() const;
-  Kernel& Cached(const std::string& name, const BuildOptions& options);
-  const Buffer& TalliesFor(const Kernel& kernel, const Size3& items);
+  Kernel& Cached(const std::string& name, Finish finish, std::size_t radius,
+                 const KernelSampler& sampler);
+  Kernel& BesideMain(const std::string& name, const KernelSampler& sampler);
 
   template <class... Arguments>
   void LaunchPass(Kernel& kernel, const Size3& items, const PassBuffers& buffers,
@@ -72,10 +63,7 @@ class DemonsKernels {
   DemonsPlan plan_;
   bool tallies_wanted_ = false;
   std::map<std::string, Kernel> kernels_;
-  Buffer tallies_;
-  Buffer merged_;
-  std::size_t tally_capacity_ = 0;
-  std::size_t tally_count_ = 0;
+  Tallies tallies_;
 };
 
 }  // namespace voxcl

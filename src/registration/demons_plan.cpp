@@ -22,18 +22,6 @@ Smoothing SmoothingFor(const Vector3& sigma, const DemonsSettings& settings,
 
 }  // namespace
 
-std::size_t Smoothing::Radius() const {
-  return std::max({taps[0].size(), taps[1].size(), taps[2].size()}) - 1;
-}
-
-std::array<cl_float8, 3> Smoothing::ForKernel() const {
-  std::array<cl_float8, 3> rows{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    std::copy(taps[axis].begin(), taps[axis].end(), rows[axis].s);
-  }
-  return rows;
-}
-
 DemonsPlan::DemonsPlan(const DemonsSettings& settings, std::size_t dimension)
     : settings(settings),
       gradient(settings.gradient.value_or(IsClassic() ? DemonsGradient::kFixed
@@ -55,20 +43,12 @@ DemonsPlan::DemonsPlan(const DemonsSettings& settings, std::size_t dimension)
 }
 
 KernelProblem DescribeGrids(const Grid& fixed, const Grid& moving) {
-  const Eigen::Matrix3d steps = IndexToPoint(fixed).linear();
-  const Eigen::Vector3d squared_spacing = ToEigen(fixed.spacing).array().square();
-  Eigen::Matrix3d to_gradient = steps * (2 * squared_spacing).cwiseInverse().asDiagonal();
-  if (fixed.dimension == 2) to_gradient.col(2).setZero();
-
   const Eigen::Vector3d spacing = ToEigen(moving.spacing);
   Matrix34 probes;
   probes << (IndexToPoint(moving).linear().inverse() * (spacing / 2).asDiagonal()).transpose(),
       spacing.cwiseInverse();
-  return {{LayoutOf({fixed}), static_cast<cl_long>(RoundUp(fixed.VoxelCount(), kDemonsMargin))},
-          MakeSampler({moving}),
-          MakeDisplacedMap(fixed, moving),
-          ToKernelMatrix(to_gradient),
-          ToKernelMatrix(probes)};
+  return {PlanesOf(fixed), MakeSampler({moving}), MakeDisplacedMap(fixed, moving),
+          ToGradient(fixed), ToKernelMatrix(probes)};
 }
 
 // With this normaliser, no force is longer than the step times the RMS spacing.

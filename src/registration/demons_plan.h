@@ -4,21 +4,12 @@
 
 #include <array>
 
-#include "filter/convolve.h"
-#include "resample/sampler.h"
+#include "registration/planes.h"
+#include "registration/smoothing_pass.h"
 
 namespace voxcl {
 
 // What the demons kernels are told, from the grids and the settings.
-
-/// MARGIN of kernels/registration/demons.cl.
-inline constexpr std::size_t kDemonsMargin = 32;
-
-/// Mirrors Planes in kernels/registration/demons_field.cl.
-struct KernelPlanes {
-  KernelLayout layout;
-  cl_long component_pitch;
-};
 
 /// Mirrors Problem in kernels/registration/demons_force.cl.
 struct KernelProblem {
@@ -29,17 +20,6 @@ struct KernelProblem {
   KernelMatrix probes;
   cl_float inverse_normaliser;
   cl_float least_difference;
-};
-
-/// A Gaussian for each axis.
-struct Smoothing {
-  /// The widest that DemonsIteration takes.
-  static constexpr std::size_t kLargestFusedRadius = 7;
-
-  std::array<Taps, 3> taps{Taps{1}, Taps{1}, Taps{1}};
-
-  [[nodiscard]] std::size_t Radius() const;
-  [[nodiscard]] std::array<cl_float8, 3> ForKernel() const;
 };
 
 /// Checked settings, in the form that an iteration needs.

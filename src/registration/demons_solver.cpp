@@ -26,7 +26,7 @@ class DemonsSolver::Engine {
         moving_(Import(moving, kMoving)),
         field_(Allocate(FieldValues(), kField)),
         spare_(Allocate(FieldValues(), kField)) {
-    runtime_.FillWithZeros(field_.Memory(), Bytes(FieldValues()));
+    runtime_.FillWithZeros(field_.Memory(), PlaneBytes(FieldValues()));
   }
 
   void SetField(const DeviceImage& given) {
@@ -90,10 +90,6 @@ class DemonsSolver::Engine {
   }
 
  private:
-  static std::size_t Bytes(std::size_t values) {
-    return (values + 2 * kDemonsMargin) * sizeof(cl_float);
-  }
-
   static bool MeasuresUpdate(const DemonsPlan& plan) {
     return plan.Composes() && !plan.settings.first_order && plan.settings.max_step == 0;
   }
@@ -103,12 +99,12 @@ class DemonsSolver::Engine {
   }
 
   Buffer Allocate(std::size_t values, const char* role) {
-    return runtime_.Allocate(Bytes(values), fmt::format("demons' copy of {}", role));
+    return runtime_.Allocate(PlaneBytes(values), fmt::format("demons' copy of {}", role));
   }
 
   Buffer Import(const DeviceImage& image, const char* role) {
     Buffer working = Allocate(image.GetGrid().VoxelCount(), role);
-    Convert(runtime_, image, {working.Memory(), {image.GetGrid()}, kDemonsMargin});
+    Convert(runtime_, image, {working.Memory(), {image.GetGrid()}, kPlaneMargin});
     return working;
   }
 
@@ -132,7 +128,7 @@ class DemonsSolver::Engine {
   void SmoothByAxis(Buffer& field, const Smoothing& smoothing) {
     for (std::size_t axis = 0; axis < grid_.dimension; ++axis) {
       for (std::size_t component = 0; component < grid_.dimension; ++component) {
-        const std::size_t first = kDemonsMargin + component * kernels_.ComponentPitch();
+        const std::size_t first = kPlaneMargin + component * kernels_.ComponentPitch();
         Convolve(runtime_, {field.Memory(), {grid_}, first}, {spare_.Memory(), {grid_}, first},
                  axis, smoothing.taps[axis], Boundary::kRepeat);
       }
@@ -168,10 +164,8 @@ class DemonsSolver::Engine {
     double count = std::ceil(2 + std::log2(plan.settings.max_step));
     if (MeasuresUpdate(plan)) {
       kernels_.MeasureUpdate(update_);
-      const double longest = std::sqrt(kernels_.ReadTally().largest_squared_change);
-      count = std::floor(
-          3 + std::log2(longest / *std::min_element(grid_.spacing.begin(),
-                                                    grid_.spacing.begin() + grid_.dimension)));
+      const double longest = std::sqrt(kernels_.ReadTally().largest);
+      count = std::floor(3 + std::log2(longest / grid_.SmallestSpacing()));
     }
     return static_cast<int>(std::clamp(count, 0.0, kMost));
   }
@@ -206,9 +200,10 @@ void DemonsSolver::Step(const DemonsSettings& settings) { engine_->Step(settings
 
 DemonsStatistics DemonsSolver::MeasuredStep(const DemonsSettings& settings) {
   const Tally tally = engine_->Step(settings, true);
-  if (tally.count == 0) return {};
-  return {tally.squared_difference / tally.count, std::sqrt(tally.squared_change / tally.count),
-          static_cast<std::size_t>(tally.count)};
+  const auto [squared_difference, squared_change, count] = FromEigen(tally.sums);
+  if (count == 0) return {};
+  return {squared_difference / count, std::sqrt(squared_change / count),
+          static_cast<std::size_t>(count)};
 }
 
 void DemonsSolver::GetField(const DeviceImage& field) const { engine_->Export(field); }

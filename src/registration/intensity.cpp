@@ -3,11 +3,13 @@
 #include <voxcl/resampler.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/kernel.h"
 #include "core/kernel_sources.h"
 #include "core/operands.h"
+#include "core/require.h"
 #include "filter/convolve.h"
 
 namespace voxcl {
@@ -24,6 +26,11 @@ struct Share {
   cl_ulong count;
 };
 
+Kernel KernelNamed(Runtime& runtime, const char* name) {
+  return {
+      runtime, IntensityKernels::GetOpenCLSource(), BuildOptions(runtime), name, {kGroup, 1, 1}};
+}
+
 template <class... Arguments>
 void LaunchOverValues(const char* name, const DeviceImage& image, const Arguments&... arguments) {
   Runtime& runtime = image.GetDevice().GetRuntime();
@@ -31,15 +38,7 @@ void LaunchOverValues(const char* name, const DeviceImage& image, const Argument
   const std::size_t count = DivideUp(total, kItems);
   const Share share = runtime.GetTuning().gpu_style ? Share{total, 1, kItems, count}
                                                     : Share{total, count, 1, count};
-  Kernel(runtime, IntensityKernels::GetOpenCLSource(), BuildOptions(runtime), name, {kGroup, 1, 1})
-      .Launch({std::min(total, kItems), 1, 1}, share, image, arguments...);
-}
-
-template <class Value>
-std::vector<Value> ReadAll(Runtime& runtime, const Buffer& buffer, std::size_t count) {
-  std::vector<Value> values(count);
-  runtime.Read(buffer.Memory(), values.data(), count * sizeof(Value));
-  return values;
+  KernelNamed(runtime, name).Launch({std::min(total, kItems), 1, 1}, share, image, arguments...);
 }
 
 }  // namespace
@@ -65,7 +64,7 @@ Summary Summarise(const DeviceImage& image) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   Summary summary{kInfinity, -kInfinity};
   const std::size_t used = std::min(image.Format().Bytes() / sizeof(cl_float), kItems);
-  for (const cl_float4& part : ReadAll<cl_float4>(runtime, parts, used)) {
+  for (const cl_float4& part : runtime.Read<cl_float4>(parts.Memory(), used)) {
     summary.lowest = std::min<double>(summary.lowest, part.s[0]);
     summary.highest = std::max<double>(summary.highest, part.s[1]);
     summary.mean += part.s[2];
@@ -73,6 +72,31 @@ Summary Summarise(const DeviceImage& image) {
   }
   summary.mean /= static_cast<double>(summary.count);
   return summary;
+}
+
+void RequireCoverage(const Summary& masked, const char* role) {
+  Require(masked.count > 0, "{} is 0 everywhere on its image, or lies elsewhere in physical space",
+          role);
+}
+
+void RequireFinite(const DeviceImage& image, const char* role) {
+  const std::size_t values = image.GetGrid().VoxelCount() * image.Format().components;
+  Require(Summarise(Masked(image, {}, role)).count == values, "{} has values that are not finite",
+          role);
+}
+
+ValueSample SampleValues(const DeviceImage& image) {
+  constexpr std::size_t kCount = 16384;
+  constexpr std::ptrdiff_t kCorners = 8;
+  Runtime& runtime = image.GetDevice().GetRuntime();
+  const Buffer picked = runtime.Allocate(kCount * sizeof(cl_float), "a sample of intensities");
+  KernelNamed(runtime, "SampleValues")
+      .Launch({kCount, 1, 1}, image, LayoutOf(image.Format()).size, picked);
+  std::vector<float> values = runtime.Read<float>(picked.Memory(), kCount);
+  const auto spread = values.begin() + kCorners;
+  return {{values.begin(), spread}, {spread, std::remove_if(spread, values.end(), [](float value) {
+                                       return !std::isfinite(value);
+                                     })}};
 }
 
 std::vector<double> CountBins(const DeviceImage& image, double threshold, double highest,
@@ -84,7 +108,7 @@ std::vector<double> CountBins(const DeviceImage& image, double threshold, double
       highest > threshold ? static_cast<double>(bins) / (highest - threshold) : 0;
   LaunchOverValues("CountBins", image, static_cast<cl_float>(threshold),
                    static_cast<cl_float>(bins_per_unit), Int(bins), Int(kCopies), copies);
-  const std::vector<cl_uint> counts = ReadAll<cl_uint>(runtime, copies, kCopies * bins);
+  const std::vector<cl_uint> counts = runtime.Read<cl_uint>(copies.Memory(), kCopies * bins);
   std::vector<double> histogram(bins);
   for (std::size_t at = 0; at < counts.size(); ++at) histogram[at % bins] += counts[at];
   return histogram;

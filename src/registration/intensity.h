@@ -32,6 +32,19 @@ DeviceImage Masked(const DeviceImage& image, const std::optional<DeviceImage>& m
 
 Summary Summarise(const DeviceImage& image);
 
+struct ValueSample {
+  std::vector<float> corners;
+  std::vector<float> spread;  ///< The finite ones among some thousands, from all over the image.
+};
+
+ValueSample SampleValues(const DeviceImage& image);
+
+/// Throws InvalidArgument if a mask, which `role` names, left nothing of the summarised image.
+void RequireCoverage(const Summary& masked, const char* role);
+
+/// Throws InvalidArgument unless all values of the image, of any format, are finite.
+void RequireFinite(const DeviceImage& image, const char* role);
+
 /// Counts the values from `threshold` to `highest` in equal bins.
 std::vector<double> CountBins(const DeviceImage& image, double threshold, double highest,
                               std::size_t bins);

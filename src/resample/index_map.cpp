@@ -29,16 +29,27 @@ Matrix34 SnapToHalves(const Matrix34& map, double reach) {
 
 }  // namespace
 
-Matrix34 IndexMap(const Grid& output, const Affine& transform, const Grid& input) {
+Eigen::Affine3d ToEigen(const Affine& transform, std::size_t dimension) {
   Require(AllFinite(transform.matrix) && AllFinite(transform.offset),
           "the transform's matrix {} and offset {} must be finite", transform.matrix,
           transform.offset);
   Eigen::Affine3d map = Eigen::Affine3d::Identity();
-  const auto axes = static_cast<Eigen::Index>(input.dimension);
+  const auto axes = static_cast<Eigen::Index>(dimension);
   map.linear().topLeftCorner(axes, axes) =
       Eigen::Map<const RowMajor3>(transform.matrix.data()).topLeftCorner(axes, axes);
-  map.translation() = ToEigen(transform.offset);
-  if (axes == 2) map.translation().z() = 0;
+  map.translation().head(axes) = ToEigen(transform.offset).head(axes);
+  return map;
+}
+
+Affine FromEigen(const Eigen::Affine3d& map) {
+  Affine transform;
+  Eigen::Map<RowMajor3>(transform.matrix.data()) = map.linear();
+  transform.offset = FromEigen(Eigen::Vector3d(map.translation()));
+  return transform;
+}
+
+Matrix34 IndexMap(const Grid& output, const Affine& transform, const Grid& input) {
+  const Eigen::Affine3d map = ToEigen(transform, input.dimension);
   const Eigen::Affine3d to_input = IndexToPoint(input).inverse();
   return SnapToHalves((to_input * map * IndexToPoint(output)).affine(),
                       to_input.translation().cwiseAbs().maxCoeff());

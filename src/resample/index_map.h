@@ -8,6 +8,10 @@
 
 namespace voxcl {
 
+/// Throws InvalidArgument unless the transform is finite. In 2D, z stays as it is.
+Eigen::Affine3d ToEigen(const Affine& transform, std::size_t dimension);
+Affine FromEigen(const Eigen::Affine3d& map);
+
 /// Takes a voxel of `output` to a continuous index of `input`.
 Matrix34 IndexMap(const Grid& output, const Affine& transform, const Grid& input);
 

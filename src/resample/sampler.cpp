@@ -24,9 +24,11 @@ BuildOptions SamplerOptions(const Runtime& runtime, const PixelPath& path,
       .Define("BLEND_X", sampler.blend.s[0]);
 }
 
-KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to) {
-  const Eigen::Affine3d index_to_index = IndexToPoint(to).inverse() * IndexToPoint(from);
-  return {ToKernelMatrix(Matrix34(index_to_index.affine())), ToVoxels(to)};
+KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to,
+                                    const Eigen::Affine3d& linear) {
+  const Eigen::Affine3d to_index = IndexToPoint(to).inverse() * linear;
+  return {ToKernelMatrix(Matrix34((to_index * IndexToPoint(from)).affine())),
+          ToKernelMatrix(Eigen::Matrix3d(to_index.linear()))};
 }
 
 KernelMatrix ToVoxels(const Grid& grid) {

@@ -26,7 +26,9 @@ KernelSampler MakeSampler(const ImageFormat& format, const std::array<bool, 3>& 
 BuildOptions SamplerOptions(const Runtime& runtime, const PixelPath& path,
                             const KernelSampler& sampler, std::size_t largest = 0);
 
-KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to);
+/// `linear` moves a point once it is displaced.
+KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to,
+                                    const Eigen::Affine3d& linear = Eigen::Affine3d::Identity());
 
 /// Takes a displacement in physical units to one in voxels of `grid`.
 KernelMatrix ToVoxels(const Grid& grid);

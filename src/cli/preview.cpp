@@ -1,0 +1,116 @@
+#include "cli/preview.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "core/arithmetic.h"
+#include "core/pixel_traits.h"
+
+namespace voxcl::cli {
+namespace {
+
+constexpr std::size_t kPanelSide = 512;
+
+/// The two axes of each plane that has an extent.
+std::vector<std::array<std::size_t, 2>> PlanesOf(const Grid& grid) {
+  std::vector<std::array<std::size_t, 2>> planes;
+  for (const std::array<std::size_t, 2> plane :
+       {std::array<std::size_t, 2>{0, 1}, {0, 2}, {2, 1}}) {
+    if (grid.size[plane[0]] > 1 && grid.size[plane[1]] > 1) planes.push_back(plane);
+  }
+  if (planes.empty()) planes.push_back({0, 1});
+  return planes;
+}
+
+float ValueAt(const Image& image, const Size3& index) {
+  const Size3& size = image.GetGrid().size;
+  const std::size_t at = (index[2] * size[1] + index[1]) * size[0] + index[0];
+  return WithPixel(image.Format().type, [&](auto pixel) {
+    return static_cast<float>(image.Data<decltype(pixel)>()[at]);
+  });
+}
+
+/// Draws the middle slice to scale, in the middle of a panel. What lies outside it is left alone.
+void DrawPlane(const Image& image, const std::array<std::size_t, 2>& plane, float* panel,
+               std::size_t pitch) {
+  const Grid& grid = image.GetGrid();
+  const auto length = [&](std::size_t axis) { return static_cast<double>(grid.size[axis]); };
+  const double extent = std::max(length(plane[0]) * grid.spacing[plane[0]],
+                                 length(plane[1]) * grid.spacing[plane[1]]);
+  for (std::size_t pixel = 0; pixel < kPanelSide * kPanelSide; ++pixel) {
+    const std::array<std::size_t, 2> at{pixel % kPanelSide, pixel / kPanelSide};
+    Size3 index{grid.size[0] / 2, grid.size[1] / 2, grid.size[2] / 2};
+    bool inside = true;
+    for (const std::size_t side : {0, 1}) {
+      const std::size_t axis = plane[side];
+      const double share = (static_cast<double>(at[side]) + 0.5) / kPanelSide - 0.5;
+      const double position = share * extent / grid.spacing[axis] + length(axis) / 2;
+      inside = inside && position >= 0 && position < length(axis);
+      index[axis] = static_cast<std::size_t>(std::max(position, 0.0));
+    }
+    if (inside) panel[at[1] * pitch + at[0]] = ValueAt(image, index);
+  }
+}
+
+std::vector<std::uint8_t> Greys(const Image& image) {
+  constexpr double kClipped = 0.005;
+  constexpr float kWhite = 255;
+  const auto planes = PlanesOf(image.GetGrid());
+  const Grid sheet = PreviewFormat(image.GetGrid()).grid;
+  std::vector<float> values(sheet.VoxelCount(), std::numeric_limits<float>::quiet_NaN());
+  for (std::size_t panel = 0; panel < planes.size(); ++panel) {
+    DrawPlane(image, planes[panel], &values[panel * kPanelSide], sheet.size[0]);
+  }
+  std::vector<float> shown{0};
+  std::copy_if(values.begin(), values.end(), std::back_inserter(shown),
+               [](float value) { return std::isfinite(value); });
+  const float black = Quantile(shown, kClipped);
+  const float white = Quantile(shown, 1 - kClipped);
+  std::vector<std::uint8_t> greys(values.size());
+  std::transform(values.begin(), values.end(), greys.begin(), [&](float value) {
+    return static_cast<std::uint8_t>(
+        value > black ? kWhite * std::min((value - black) / (white - black), 1.0F) : 0);
+  });
+  return greys;
+}
+
+}  // namespace
+
+ImageFormat PreviewFormat(const Grid& grid) {
+  Grid sheet{{PlanesOf(grid).size() * kPanelSide, kPanelSide, 1}};
+  sheet.dimension = 2;
+  return {sheet, PixelType::kUInt8};
+}
+
+Image Preview(const Image& image) {
+  Image preview(PreviewFormat(image.GetGrid()));
+  const std::vector<std::uint8_t> greys = Greys(image);
+  std::copy(greys.begin(), greys.end(), preview.Data<std::uint8_t>());
+  return preview;
+}
+
+ImageFormat OverlayFormat(const Grid& grid) {
+  ImageFormat format = PreviewFormat(grid);
+  format.grid.size[1] *= 2;
+  format.components = 3;
+  return format;
+}
+
+Image OverlayPreview(const Image& fixed, const Image& before, const Image& after) {
+  Image overlay(OverlayFormat(fixed.GetGrid()));
+  auto* channel = overlay.Data<std::uint8_t>();
+  const std::vector<std::uint8_t> magenta = Greys(fixed);
+  for (const Image* moved : {&before, &after}) {
+    const std::vector<std::uint8_t> green = Greys(*moved);
+    for (std::size_t pixel = 0; pixel < green.size(); ++pixel) {
+      for (const std::uint8_t value : {magenta[pixel], green[pixel], magenta[pixel]})
+        *channel++ = value;
+    }
+  }
+  return overlay;
+}
+
+}  // namespace voxcl::cli

@@ -1,0 +1,163 @@
+#include "registration/block_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/kernel_sources.h"
+
+namespace voxcl {
+namespace {
+
+// Of kernels/registration/block_search.cl.
+constexpr std::size_t kBlock = 3;
+constexpr std::size_t kPool = 2;
+constexpr std::size_t kFeatures = 6;
+
+constexpr double kSide = 58;
+constexpr double kLargestShare = 0.25;  // Of the fixed image's voxels.
+constexpr double kMostVoxels = 250000;  // Which a moving image of a small part would exceed.
+constexpr double kReach = 0.18;         // Of the image's side: over 30 mm for a liver or a lung.
+
+// Neighbours' agreement, in units of lost correlation: what they pay for each label by which they
+// differ, and at most, and how much they count beside a block's own match.
+constexpr double kSlope = 0.6;
+constexpr float kLargestJumpCost = 1.4F;
+constexpr float kTrust = 2.8F;
+constexpr int kRounds = 8;
+
+struct KernelSearch {
+  cl_int4 voxels;
+  cl_int4 blocks;
+  cl_int4 reach;
+  cl_int block_pitch;
+};
+
+Grid BlockGrid(const Grid& grid) {
+  Grid blocks = grid;
+  Vector3 first_centre{};
+  for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
+    // Look-ups need two along x.
+    blocks.size[axis] = std::max<std::size_t>(DivideUp(grid.size[axis], kBlock), axis == 0 ? 2 : 1);
+    blocks.spacing[axis] *= kBlock;
+    first_centre[axis] = (kBlock - 1) / 2.0;
+  }
+  blocks.origin = grid.PointAt(first_centre);
+  return blocks;
+}
+
+class BlockSearch {
+ public:
+  explicit BlockSearch(PairMatcher& matcher)
+      : matcher_(matcher),
+        runtime_(matcher.Kernels().GetRuntime()),
+        grid_(matcher.GetGrid()),
+        blocks_(BlockGrid(grid_)),
+        search_{LayoutOf({grid_}).size,
+                LayoutOf({blocks_}).size,
+                {},
+                Int(PlanesOf(blocks_).component_pitch)} {
+    const double side = std::pow(grid_.VoxelCount(), 1.0 / static_cast<double>(grid_.dimension));
+    for (std::size_t axis = 0; axis < grid_.dimension; ++axis) {
+      const double reach = kReach * side / Stretch(axis);
+      labels_[axis] = 1 + std::min<std::size_t>(std::lround(reach), grid_.size[axis] / 2);
+      search_.reach.s[axis] = Int(labels_[axis] - 1);
+    }
+  }
+
+  WorkingField Run() {
+    const Buffer costs = Costs();
+    Buffer beliefs = Volume();
+    Buffer messages = Volume();
+    const Buffer lowest = runtime_.Allocate(search_.block_pitch * sizeof(cl_int), kPurpose);
+    WorkingField field{
+        runtime_.Allocate(PlaneBytes(std::size_t{3} * search_.block_pitch), kPurpose), blocks_};
+    for (int round = 0;; ++round) {
+      OverBlocks("Believe", labels_[1] * labels_[2], costs,
+                 round == 0 ? nullptr : messages.Memory(), kTrust, beliefs);
+      OverBlocks("ChooseLabels", 1, costs, beliefs,
+                 ToKernelMatrix(Eigen::Matrix3d(IndexToPoint(grid_).linear())), PlanesOf(blocks_),
+                 lowest, field.planes);
+      if (round >= kRounds) return field;
+      Spread(beliefs, lowest);
+      std::swap(beliefs, messages);
+    }
+  }
+
+ private:
+  static constexpr const char* kPurpose = "the search for large motion";
+
+  [[nodiscard]] std::size_t LabelCount() const { return labels_[0] * labels_[1] * labels_[2]; }
+
+  [[nodiscard]] double Stretch(std::size_t axis) const {
+    return std::max(1.0, grid_.spacing[axis] / matcher_.Voxel());
+  }
+
+  [[nodiscard]] Buffer Volume() const {
+    return runtime_.Allocate(LabelCount() * search_.block_pitch * sizeof(cl_ushort), kPurpose);
+  }
+
+  [[nodiscard]] Kernel Build(const char* name, const Size3& group) const {
+    return {runtime_, BlockSearchKernels::GetOpenCLSource(),
+            BuildOptions(matcher_.Kernels().Options()).Only(name), name, group};
+  }
+
+  template <class... Arguments>
+  void OverBlocks(const char* name, std::size_t lines, const Arguments&... arguments) {
+    const Tuning& tuning = runtime_.GetTuning();
+    Build(name, {tuning.gpu_style ? 128U : 16U, 1, 1})
+        .Launch({search_.block_pitch / tuning.lanes, lines, 1}, search_, arguments...);
+  }
+
+  Buffer Features(cl_int plane, const Buffer& words) {
+    const Size3 size{blocks_.size[0] + (2 * (labels_[0] - 1) + kPool) / kBlock + 1,
+                     grid_.size[1] * kBlock, grid_.size[2]};
+    Buffer features =
+        runtime_.Allocate(PlaneBytes(kFeatures * size[0] * size[1] * size[2]), kPurpose);
+    Sweep(runtime_, BlockSearchKernels::GetOpenCLSource(), matcher_.Kernels().Options(),
+          "DealFeatures", size, search_, PlanesOf(grid_), matcher_.Pair(), plane, words, features);
+    return features;
+  }
+
+  Buffer Costs() {
+    matcher_.Warp();
+    const Buffer fixed = Features(0, matcher_.FixedDescriptors());
+    const Buffer warped = Features(1, matcher_.DescribeWarped());
+    Buffer costs = Volume();
+    const Tuning& tuning = runtime_.GetTuning();
+    Build("CostLabels", tuning.gpu_style ? Size3{8, 16, 1} : Size3{1, 16, 1})
+        .Launch(
+            RowItems(tuning, {blocks_.size[0], blocks_.size[1] * blocks_.size[2], LabelCount()}),
+            search_, fixed, warped, costs);
+    return costs;
+  }
+
+  void Spread(const Buffer& beliefs, const Buffer& lowest) {
+    std::size_t pitch = 1;
+    for (std::size_t axis = 0; axis < grid_.dimension; ++axis) {
+      OverBlocks("SpreadBeliefs", LabelCount() / labels_[axis], Int(labels_[axis]), Int(pitch),
+                 axis == 0 ? lowest.Memory() : nullptr, static_cast<float>(kSlope * Stretch(axis)),
+                 kLargestJumpCost, beliefs);
+      pitch *= labels_[axis];
+    }
+  }
+
+  PairMatcher& matcher_;
+  Runtime& runtime_;
+  Grid grid_;
+  Grid blocks_;
+  KernelSearch search_;
+  Size3 labels_{1, 1, 1};
+};
+
+}  // namespace
+
+double BlockLevel(const ImagePair& images) {
+  const auto voxels = static_cast<double>(images.fixed.GridAt(images.Finest()).VoxelCount());
+  return std::max({images.LevelOfSide(kSide),
+                   images.fixed.LevelWith(std::min(kLargestShare * voxels, kMostVoxels))});
+}
+
+WorkingField SearchBlocks(PairMatcher& matcher) { return BlockSearch(matcher).Run(); }
+
+}  // namespace voxcl

@@ -1,0 +1,128 @@
+#include "registration/levels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/kernel_sources.h"
+#include "filter/convolve.h"
+
+namespace voxcl {
+namespace {
+
+// An axis of a thin slab keeps this many voxels, if it has them.
+constexpr double kFewestVoxels = 6;
+
+// Resampling to nearly the same voxels would only blur them.
+constexpr double kLeastShrink = 1.15;
+
+// The sigma of the blur, in voxels of the level. More would lose the vessels and ribs by which
+// sliding organs are told apart.
+constexpr double kBlur = 0.35;
+
+// Outliers are cut off this many spans from the centre.
+constexpr float kIntensityLimit = 4;
+
+/// Mirrors Shrinking in kernels/registration/levels.cl.
+struct Shrinking {
+  cl_int axis;
+  cl_float first;
+  cl_float step;
+  cl_float falloff = 0;
+  cl_int reach = 0;
+  cl_float lowest = std::numeric_limits<float>::lowest();
+  cl_float highest = std::numeric_limits<float>::max();
+  cl_float gain = 1;
+  cl_float offset = 0;
+  cl_float limit = kIntensityLimit;
+};
+
+Shrinking AlongAxis(std::size_t axis, const Grid& from, const Grid& to) {
+  constexpr double kReachInSigmas = 2.5;
+  const double step = to.spacing[axis] / from.spacing[axis];
+  Shrinking shrinking{Int(axis), static_cast<float>((step - 1) / 2), static_cast<float>(step)};
+  if (step <= 1) return shrinking;
+  // No less than half a voxel, or the weights would not interpolate.
+  const double sigma = std::max(0.5, kBlur * std::sqrt(step * step - 1));
+  shrinking.falloff = static_cast<float>(-0.5 / (sigma * sigma));
+  shrinking.reach = static_cast<cl_int>(std::ceil(kReachInSigmas * sigma));
+  return shrinking;
+}
+
+}  // namespace
+
+Grid LevelSource::GridAt(double voxel) const {
+  const Grid& grid = image.GetGrid();
+  Grid level = grid;
+  Vector3 first_centre{};
+  for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
+    const auto size = static_cast<double>(grid.size[axis]);
+    double count =
+        std::min(std::max(std::round(size * grid.spacing[axis] / voxel), kFewestVoxels), size);
+    if (count > size / kLeastShrink) count = size;
+    if (axis == 0) count = std::max(count, 2.0);
+    level.size[axis] = static_cast<std::size_t>(count);
+    level.spacing[axis] *= size / count;
+    first_centre[axis] = (size / count - 1) / 2;
+  }
+  level.origin = grid.PointAt(first_centre);
+  return level;
+}
+
+double LevelSource::LevelWith(double count) const {
+  const Grid& grid = image.GetGrid();
+  constexpr double kGrowth = 1.02;
+  const double longest = BoundsOf(grid).sizes().maxCoeff();
+  double voxel = grid.SmallestSpacing();
+  while (voxel<longest&& static_cast<double>(GridAt(voxel).VoxelCount())> count) {
+    voxel *= kGrowth;
+  }
+  return voxel;
+}
+
+BuildOptions PlaneOptions(const Runtime& runtime, std::size_t dimension, std::size_t values) {
+  return SamplerOptions(runtime, {}, MakeSampler({{{2, 1, 1}}}), values)
+      .Define("DIMENSION", dimension)
+      .Define("MARGIN", kPlaneMargin);
+}
+
+std::size_t LevelSource::ScratchValues(double voxel) const {
+  const Grid& grid = image.GetGrid();
+  return std::max<std::size_t>(grid.size[0], 2) * grid.size[1] * GridAt(voxel).size[2];
+}
+
+// The axis along which look-ups are slow comes last, when the least is left.
+void LevelSource::Shrink(double voxel, const Buffer& level, const Buffer& scratch,
+                         const Buffer& more) const {
+  Runtime& runtime = image.GetDevice().GetRuntime();
+  const Grid& grid = image.GetGrid();
+  const Grid shrunk = GridAt(voxel);
+  const std::array<const Buffer*, 3> targets{&level, &more, &scratch};
+  ImagePart from = image;
+  for (std::size_t axis = grid.dimension; axis-- > 0;) {
+    ImagePart to(targets[axis]->Memory(), from.format, kPlaneMargin);
+    to.format.grid.size[axis] = shrunk.size[axis];
+    Shrinking shrinking = AlongAxis(axis, grid, shrunk);
+    if (axis + 1 == grid.dimension) {
+      shrinking.lowest = lowest;
+      shrinking.highest = highest;
+      shrinking.gain = static_cast<float>(1 / span);
+      shrinking.offset = static_cast<float>(-centre);
+    }
+    Sweep(runtime, PyramidKernels::GetOpenCLSource(), BuildOptions(runtime), "ShrinkAxis",
+          to.format.grid.size, from.memory, Describe(from), shrinking, to.memory, Describe(to));
+    from = to;
+  }
+}
+
+double ImagePair::Finest() const {
+  return std::max(fixed.image.GetGrid().SmallestSpacing(),
+                  moving.image.GetGrid().SmallestSpacing());
+}
+
+double ImagePair::LevelOfSide(double side) const {
+  const double count = Dimension() == 3 ? side * side * side : 4 * side * side;
+  return std::max(Finest(), std::min(fixed.LevelWith(count), moving.LevelWith(count)));
+}
+
+}  // namespace voxcl

@@ -1,0 +1,84 @@
+#include "registration/linear_stage.h"
+
+#include <Eigen/SVD>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "registration/linear_alignment.h"
+#include "registration/pose_search.h"
+
+namespace voxcl {
+namespace {
+
+// The sides of levels: for climbing from each start, for judging the results, and for finishing a
+// transform that no deformable stage will correct.
+constexpr double kStartSide = 24;
+constexpr double kJudgingSide = 48;
+constexpr double kFinishingSide = 128;
+
+// In voxels.
+constexpr double kStartTolerance = 0.03;
+constexpr double kTolerance = 0.003;
+
+// Another start must do this much better than the headers' own.
+constexpr double kHeaderBonus = 1.1;
+
+// An affine change that stretches or squeezes by more has lost the images.
+constexpr double kLargestStretch = 2;
+
+/// Fisher's z, by which a close match of a part beats a vague match of the whole.
+double Evidence(const Likeness& likeness) {
+  constexpr double kClosest = 0.99;
+  return std::atanh(std::clamp(likeness.mean, 0.0, kClosest)) * std::sqrt(likeness.voxels);
+}
+
+Eigen::Affine3d BestRigid(PairMatcher& matcher, const ImagePair& images, Metric metric,
+                          std::vector<Eigen::Affine3d> starts) {
+  matcher.SetLevel(images.LevelOfSide(kStartSide), metric);
+  for (Eigen::Affine3d& start : starts)
+    start = Align(matcher, start, TransformKind::kRigid, kStartTolerance);
+  matcher.SetLevel(images.LevelOfSide(kJudgingSide), metric);
+  std::vector<double> evidence;
+  evidence.reserve(starts.size());
+  for (const Eigen::Affine3d& start : starts) evidence.push_back(Evidence(matcher.Measure(start)));
+  evidence[0] *= kHeaderBonus;
+  return starts[std::max_element(evidence.begin(), evidence.end()) - evidence.begin()];
+}
+
+bool IsPlausible(const Eigen::Affine3d& affine, const Eigen::Affine3d& rigid) {
+  const Eigen::Vector3d stretches =
+      (rigid.linear().inverse() * affine.linear()).jacobiSvd().singularValues();
+  return stretches[0] < kLargestStretch && stretches[2] > 1 / kLargestStretch;
+}
+
+}  // namespace
+
+double LinearLevel(const ImagePair& images, TransformKind kind) {
+  return images.LevelOfSide(kind == TransformKind::kDeformable ? kJudgingSide : kFinishingSide);
+}
+
+Eigen::Affine3d FindLinear(PairMatcher& matcher, const ImagePair& images,
+                           const RegistrationOptions& options, const Eigen::Affine3d& start) {
+  // Squared differences would favour a start that overlaps in nothing but air.
+  const Metric judge = options.metric == Metric::kMind ? Metric::kMind : Metric::kLocalCorrelation;
+  std::vector<Eigen::Affine3d> starts;
+  if (!options.initial_transform) starts = SearchPoses(matcher, images, judge);
+  starts.insert(starts.begin(), start);
+  const Eigen::Affine3d rigid = BestRigid(matcher, images, judge, starts);
+
+  const TransformKind kind = std::min(options.transform, TransformKind::kAffine);
+  Eigen::Affine3d linear = rigid;
+  double done = std::numeric_limits<double>::infinity();
+  for (const double level : {images.LevelOfSide(kStartSide), images.LevelOfSide(kJudgingSide),
+                             LinearLevel(images, options.transform)}) {
+    if (level == std::exchange(done, level)) continue;
+    matcher.SetLevel(level, options.metric);
+    const Eigen::Affine3d better = Align(matcher, linear, kind, kTolerance);
+    if (IsPlausible(better, rigid)) linear = better;
+  }
+  return linear;
+}
+
+}  // namespace voxcl
