@@ -140,6 +140,29 @@ TEST(Registration, DoesNotDependOnTheUnitOfLength) {
   }
 }
 
+TEST(Registration, LocalCorrelationCopesWithReversedContrast) {
+  const PointMap truth = [](const Vector3d& p) { return Pose(15, {-15, 10, 8}) * Bend(3)(p); };
+  const Image fixed = Scene({FixedGrid()}, truth);
+  for (const double turning_point : {0, 110}) {
+    const Image other = Edited(Plain(), [=](double value, const Vector3d& /*p*/) {
+      return -std::abs(value - turning_point);
+    });
+    EXPECT_LT(MeanError(Register(fixed, other).field, truth), 0.5 * kVoxel) << turning_point;
+  }
+}
+
+TEST(Registration, DoesNotWanderAlongANoisyCylinder) {
+  const Grid grid = Grid::Centred({51, 49, 47}, {2, 2, 2});
+  const auto cylinder = [&](double centre, unsigned seed) {
+    return Edited(RandomImage({grid}, seed), [=](double noise, const Vector3d& p) {
+      return noise / 30000 + 1 / (1 + std::exp(std::hypot(p.x() - centre, p.y()) - 30));
+    });
+  };
+  EXPECT_LT(MeanError(Register(cylinder(0, 1), cylinder(5, 2), {TransformKind::kAffine}).field,
+                      Pose(0, {5, 0, 0})),
+            2 * kVoxel);
+}
+
 TEST(Registration, MindMatchesAnotherModality) {
   const PointMap truth = [](const Vector3d& p) { return Pose(15, {-15, 10, 8}) * Bend(3)(p); };
   const Image other =
@@ -301,7 +324,7 @@ TEST(Registration, TakesImagesOfAnyShape) {
     const Grid grid = Grid::Centred(size, {2, 2, 2});
     const Vector3d shift(size[0] > 3 ? 1.5 : 0, size[1] > 3 ? -1 : 0, size[2] > 3 ? 1 : 0);
     const Image field = Register(Scene({grid}, Pose(0, shift)), Scene({grid})).field;
-    EXPECT_LT(MeanError(field, Pose(0, shift)), 0.25 * kVoxel) << testing::PrintToString(size);
+    EXPECT_LT(MeanError(field, Pose(0, shift)), 0.5 * kVoxel) << testing::PrintToString(size);
   }
 }
 

@@ -63,19 +63,8 @@ INLINE void StoreWarped(global const float* moving, global float* pair, Level le
              level.planes, x, y, z);
 }
 
-// A score is a voxel's similarity, its weight in the mean, and 1. Kernels that find scores store
-// the similarity in a plane of `scores`, and keep a tally.
-#define SCORE_PARAMETERS global float *restrict scores, int plane, global float4 *restrict tallies
-
-INLINE void StoreScore(Triple score, Level level, global const float* pair, int x, int y, int z,
-                       global float* scores, int plane, Tally* tally) {
-  const intN present = BothPresent(pair, level, x, y, z);
-  StorePlane(present ? score.x : (floatN)NAN, scores + plane * level.planes.component_pitch,
-             level.planes, x, y, z);
-  AddWhere(present, score, tally);
-}
-
-// The score for two variances and their covariance. It fades where the variances are below `flat`.
+// A score is what a voxel adds to the tally: its similarity, its weight in their mean, and 1.
+// This one is for two variances and their covariance. It fades where they are below `flat`.
 INLINE Triple Correlation(floatN ff, floatN ww, floatN fw, float flat) {
   return (Triple){fw * rsqrt((ff + flat) * (ww + flat)), max(ff / (ff + flat), ww / (ww + flat)),
                   (floatN)1.0f};

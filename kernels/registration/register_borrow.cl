@@ -22,8 +22,8 @@ kernel void Warp(Level level, global const float* restrict moving,
 #endif
 
 #if PASS == BORROW_PASS
-// Less than this gain in correlation is chance.
-#define LEAST_GAIN 0.01f
+// Less than this gain in merit is chance. A region in 2D has far fewer voxels.
+#define LEAST_GAIN (DIMENSION == 3 ? 0.01f : 0.05f)
 
 // `best` is a field, and then a plane with its gain. The first offer finds neither.
 INLINE void KeepBest(Level level, global const float* field, int4 reach, int first,
@@ -36,7 +36,7 @@ INLINE void KeepBest(Level level, global const float* field, int4 reach, int fir
   StorePlane(max(gain, record), best + DIMENSION * planes.component_pitch, planes, x, y, z);
 }
 
-// The inputs are the scores of the field as it is, and of the borrowed one.
+// The inputs are the merits (see register_mind.cl) of the field as it is, and of the borrowed one.
 #define PASS_PARAMETERS                                                                   \
   Level problem, global const float *restrict before, global const float *restrict field, \
       int4 reach, int first, global float *restrict best

@@ -8,6 +8,12 @@
 // A difference of a tenth of the intensities' span weighs as much as a lost correlation.
 #define DIFFERENCE_WEIGHT 200.0f
 
+// What a window's correlation c is worth: c, or |c| where contrast may be reversed. The last is for
+// telling which of the two fits: its mean is that of c^3 over that of |c|^3.
+enum { SIGNED, UNSIGNED, SIGN_AGREEMENT };
+// Below this, the sign of a correlation is in doubt.
+#define SURE_CORRELATION 0.5f
+
 // `push` is the derivative of the similarity with respect to the warped image's value.
 INLINE Triple IntensityForce(global const float* pair, Level level, int x, int y, int z,
                              floatN push) {
@@ -47,8 +53,10 @@ INLINE Window WindowOf(const floatN moments[MOMENTS]) {
 #if PASS == FIT_PASS
 // A window pushes each of its voxels by a f + b w + c: by what is left of the fixed image once the
 // warped one is fitted to it. So images that match up to a gain and an offset feel no force.
-INLINE void StoreFit(Level level, global float* fits, int x, int y, int z, Window window) {
-  const floatN a = rsqrt((window.ff + FLAT_VARIANCE) * (window.ww + FLAT_VARIANCE));
+INLINE void StoreFit(Level level, int worth, global float* fits, int x, int y, int z,
+                     Window window) {
+  floatN a = rsqrt((window.ff + FLAT_VARIANCE) * (window.ww + FLAT_VARIANCE));
+  if (worth == UNSIGNED) a *= clamp(a * window.fw / SURE_CORRELATION, (floatN)-1.0f, (floatN)1.0f);
   const floatN b = -a * window.fw / (window.ww + LEAST_VARIANCE);
   const long pitch = level.planes.component_pitch;
   StorePlane(a, fits, level.planes, x, y, z);
@@ -57,18 +65,22 @@ INLINE void StoreFit(Level level, global float* fits, int x, int y, int z, Windo
 }
 
 #define PASS_PARAMETERS \
-  Level problem, global const float *restrict before, global float *restrict fits
+  Level problem, global const float *restrict before, int worth, global float *restrict fits
 #define FINISH_SMOOTHED(x, y, z, smoothed, tally) \
-  StoreFit(problem, fits, x, y, z, WindowOf(smoothed))
+  StoreFit(problem, worth, fits, x, y, z, WindowOf(smoothed))
 
 #elif PASS == SCORE_PASS
-INLINE Triple WindowScore(Window window) {
-  return Correlation(window.ff, window.ww, window.fw, FLAT_VARIANCE);
+INLINE Triple WindowScore(Window window, int worth) {
+  const floatN fw = worth == UNSIGNED ? fabs(window.fw) : window.fw;
+  const Triple score = Correlation(window.ff, window.ww, fw, FLAT_VARIANCE);
+  const floatN cube = score.x * score.x * score.x;
+  return worth == SIGN_AGREEMENT ? (Triple){cube, fabs(cube), score.z} : score;
 }
 
-#define PASS_PARAMETERS Level problem, global const float *restrict before, SCORE_PARAMETERS
+#define PASS_PARAMETERS \
+  Level problem, global const float *restrict before, int worth, global float4 *restrict tallies
 #define FINISH_SMOOTHED(x, y, z, smoothed, tally) \
-  StoreScore(WindowScore(WindowOf(smoothed)), problem, before, x, y, z, scores, plane, tally)
+  AddWhere(BothPresent(before, problem, x, y, z), WindowScore(WindowOf(smoothed), worth), tally)
 #define KEEPS_TALLY 1
 
 #elif PASS == FORCE_PASS
@@ -103,13 +115,13 @@ kernel void DifferenceForce(Level level, global const float* restrict pair, FORC
 #endif
 
 #if WANTED(ScoreDifferences)
-// The weight makes the mean score the mean squared difference.
-kernel void ScoreDifferences(Level level, global const float* restrict pair, SCORE_PARAMETERS) {
+kernel void ScoreDifferences(Level level, global const float* restrict pair,
+                             global float4* restrict tallies) {
   Tally tally = {0};
   FOR_OWN_VOXELS(level.planes.layout.size) {
-    const floatN difference = Difference(pair, level, x, y, z), weight = -0.5f * DIFFERENCE_WEIGHT;
-    StoreScore((Triple){weight * difference * difference, weight, (floatN)1.0f}, level, pair, x, y,
-               z, scores, plane, &tally);
+    const floatN difference = Difference(pair, level, x, y, z), one = 1.0f;
+    AddWhere(BothPresent(pair, level, x, y, z), (Triple){difference * difference, one, one},
+             &tally);
   }
   StoreTally(tally, tallies);
 }

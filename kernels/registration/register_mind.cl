@@ -8,11 +8,14 @@
 
 #define WORDS 3
 #define BYTES 4
+#define VALUES (WORDS * BYTES)
 #define BRIGHTEST 255.0f
 // Far below this mean squared distance a patch counts as flat, and so does a descriptor whose
 // values, from 0 to 1, spread far less than this.
 #define FLAT_DISTANCE 1e-4f
 #define FLAT_SPREAD 1e-2f
+// Makes the force about as strong as that of local correlation.
+#define DESCRIPTOR_WEIGHT (4.0f / (VALUES * BRIGHTEST * BRIGHTEST))
 
 typedef VECTOR(uint) uintN;
 
@@ -60,7 +63,7 @@ kernel void Describe(Level level, global const float* restrict rising,
       four[1] = Nearby(rising + word * pitch, level, x, y, z, -b);
       four[2] = LoadPlane(falling, level, word, x, y, z);
       four[3] = Nearby(falling + word * pitch, level, x, y, z, -a - b);
-      mean += (four[0] + four[1] + four[2] + four[3]) * (1.0f / (WORDS * BYTES));
+      mean += (four[0] + four[1] + four[2] + four[3]) * (1.0f / VALUES);
     }
     const floatN rate = -1.0f / (mean + FLAT_DISTANCE);
 #pragma unroll
@@ -90,43 +93,52 @@ INLINE floatN WeighedGrowth(global const float* words, Level level, int x, int y
   return sum;
 }
 
-// The correlation of a voxel's two descriptors.
-INLINE Triple CompareDescriptors(global const float* fixed, global const float* warped, Level level,
-                                 int x, int y, int z) {
-  floatN f = 0.0f, w = 0.0f, ff = 0.0f, ww = 0.0f, fw = 0.0f;
+// Sums over a voxel's two descriptors, of their values and their products.
+typedef struct {
+  floatN f, w, ff, ww, fw;
+} Products;
+
+INLINE Products ProductsOf(global const float* fixed, global const float* warped, Level level,
+                           int x, int y, int z) {
+  Products sums = {0};
 #pragma unroll
-  for (int each = 0; each < WORDS * BYTES; ++each) {
-    const floatN a = ByteOf(LoadPlane(fixed, level, each / BYTES, x, y, z), each % BYTES);
-    const floatN b = ByteOf(LoadPlane(warped, level, each / BYTES, x, y, z), each % BYTES);
-    f += a, w += b, ff += a * a, ww += b * b, fw += a * b;
+  for (int each = 0; each < VALUES; ++each) {
+    const floatN f = ByteOf(LoadPlane(fixed, level, each / BYTES, x, y, z), each % BYTES);
+    const floatN w = ByteOf(LoadPlane(warped, level, each / BYTES, x, y, z), each % BYTES);
+    sums = (Products){sums.f + f, sums.w + w, sums.ff + f * f, sums.ww + w * w, sums.fw + f * w};
   }
-  const float count = WORDS * BYTES,
-              flat = FLAT_SPREAD * FLAT_SPREAD * BRIGHTEST * BRIGHTEST * count;
-  return Correlation(ff - f * f / count, ww - w * w / count, fw - f * w / count, flat);
+  return sums;
 }
 
 #if WANTED(ScoreDescriptors)
+// Tallies the descriptors' correlation, which is 0 for unrelated images. A plane of `merits` gets
+// what the force climbs, by which air matches air and not the tissue that its noise resembles.
 kernel void ScoreDescriptors(Level level, global const float* restrict pair,
                              global const float* restrict fixed,
-                             global const float* restrict warped, SCORE_PARAMETERS) {
+                             global const float* restrict warped, global float* restrict merits,
+                             int plane, global float4* restrict tallies) {
+  const float flat = FLAT_SPREAD * FLAT_SPREAD * BRIGHTEST * BRIGHTEST * VALUES;
   Tally tally = {0};
   FOR_OWN_VOXELS(level.planes.layout.size) {
-    StoreScore(CompareDescriptors(fixed, warped, level, x, y, z), level, pair, x, y, z, scores,
-               plane, &tally);
+    const Products sums = ProductsOf(fixed, warped, level, x, y, z);
+    const intN present = BothPresent(pair, level, x, y, z);
+    const floatN merit = DESCRIPTOR_WEIGHT * (2.0f * sums.fw - sums.ff - sums.ww);
+    StorePlane(present ? merit : (floatN)NAN, merits + plane * level.planes.component_pitch,
+               level.planes, x, y, z);
+    AddWhere(present,
+             Correlation(sums.ff - sums.f * sums.f / VALUES, sums.ww - sums.w * sums.w / VALUES,
+                         sums.fw - sums.f * sums.w / VALUES, flat),
+             &tally);
   }
   StoreTally(tally, tallies);
 }
 #endif
 
 #if WANTED(DescriptorForce)
-// Makes the force about as strong as that of local correlation.
-#define DESCRIPTOR_WEIGHT 8.0f
-
 // Follows the mean of the two images' gradients, as symmetric demons does.
 kernel void DescriptorForce(Level level, global const float* restrict pair,
                             global const float* restrict fixed, global const float* restrict warped,
                             FORCE_PARAMETERS) {
-  const float weight = DESCRIPTOR_WEIGHT / (2 * WORDS * BYTES * BRIGHTEST * BRIGHTEST);
   FOR_OWN_VOXELS(level.planes.layout.size) {
     floatN growth[3] = {0};
 #pragma unroll
@@ -146,8 +158,8 @@ kernel void DescriptorForce(Level level, global const float* restrict pair,
     }
     const intN present = BothPresent(pair, level, x, y, z);
     const Triple differences = {growth[0], growth[1], growth[2]};
-    StoreForce(Times(differences, present ? (floatN)weight : (floatN)0.0f), level, x, y, z, field,
-               stress, force);
+    StoreForce(Times(differences, present ? (floatN)DESCRIPTOR_WEIGHT : (floatN)0.0f), level, x, y,
+               z, field, stress, force);
   }
 }
 #endif

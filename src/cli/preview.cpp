@@ -55,27 +55,38 @@ void DrawPlane(const Image& image, const std::array<std::size_t, 2>& plane, floa
   }
 }
 
-std::vector<std::uint8_t> Greys(const Image& image) {
-  constexpr double kClipped = 0.005;
-  constexpr float kWhite = 255;
+std::vector<float> Slices(const Image& image) {
   const auto planes = PlanesOf(image.GetGrid());
   const Grid sheet = PreviewFormat(image.GetGrid()).grid;
   std::vector<float> values(sheet.VoxelCount(), std::numeric_limits<float>::quiet_NaN());
   for (std::size_t panel = 0; panel < planes.size(); ++panel) {
     DrawPlane(image, planes[panel], &values[panel * kPanelSide], sheet.size[0]);
   }
-  std::vector<float> shown{0};
-  std::copy_if(values.begin(), values.end(), std::back_inserter(shown),
-               [](float value) { return std::isfinite(value); });
-  const float black = Quantile(shown, kClipped);
-  const float white = Quantile(shown, 1 - kClipped);
-  std::vector<std::uint8_t> greys(values.size());
-  std::transform(values.begin(), values.end(), greys.begin(), [&](float value) {
-    return static_cast<std::uint8_t>(
-        value > black ? kWhite * std::min((value - black) / (white - black), 1.0F) : 0);
-  });
-  return greys;
+  return values;
 }
+
+/// Spreads the values of some slices over the greys.
+class Shades {
+ public:
+  explicit Shades(const std::vector<float>& values) {
+    constexpr double kClipped = 0.005;
+    std::vector<float> shown{0};
+    std::copy_if(values.begin(), values.end(), std::back_inserter(shown),
+                 [](float value) { return std::isfinite(value); });
+    black_ = Quantile(shown, kClipped);
+    white_ = Quantile(shown, 1 - kClipped);
+  }
+
+  std::uint8_t operator()(float value) const {
+    constexpr float kWhite = 255;
+    return static_cast<std::uint8_t>(
+        value > black_ ? kWhite * std::min((value - black_) / (white_ - black_), 1.0F) : 0);
+  }
+
+ private:
+  float black_;
+  float white_;
+};
 
 }  // namespace
 
@@ -87,8 +98,8 @@ ImageFormat PreviewFormat(const Grid& grid) {
 
 Image Preview(const Image& image) {
   Image preview(PreviewFormat(image.GetGrid()));
-  const std::vector<std::uint8_t> greys = Greys(image);
-  std::copy(greys.begin(), greys.end(), preview.Data<std::uint8_t>());
+  const std::vector<float> values = Slices(image);
+  std::transform(values.begin(), values.end(), preview.Data<std::uint8_t>(), Shades(values));
   return preview;
 }
 
@@ -102,12 +113,15 @@ ImageFormat OverlayFormat(const Grid& grid) {
 Image OverlayPreview(const Image& fixed, const Image& before, const Image& after) {
   Image overlay(OverlayFormat(fixed.GetGrid()));
   auto* channel = overlay.Data<std::uint8_t>();
-  const std::vector<std::uint8_t> magenta = Greys(fixed);
-  for (const Image* moved : {&before, &after}) {
-    const std::vector<std::uint8_t> green = Greys(*moved);
-    for (std::size_t pixel = 0; pixel < green.size(); ++pixel) {
-      for (const std::uint8_t value : {magenta[pixel], green[pixel], magenta[pixel]})
-        *channel++ = value;
+  const std::vector<float> still = Slices(fixed);
+  const std::array rows{Slices(before), Slices(after)};
+  const Shades magenta(still);
+  const Shades green(rows[1]);
+  for (const std::vector<float>& moved : rows) {
+    for (std::size_t pixel = 0; pixel < moved.size(); ++pixel) {
+      *channel++ = magenta(still[pixel]);
+      *channel++ = green(moved[pixel]);
+      *channel++ = magenta(still[pixel]);
     }
   }
   return overlay;

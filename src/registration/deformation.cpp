@@ -74,11 +74,14 @@ void Deformation::Smooth(const Buffer& from, double sigma) {
 
 void Deformation::Follow() { Resample(field_); }
 
+// Whatever the metric, offers are judged by MIND, whose small patches place a seam most sharply.
 void Deformation::Borrow() {
+  const Metric metric = matcher_.GetMetric();
+  matcher_.SetLevel(matcher_.Voxel(), Metric::kMind);
   const Grid& grid = field_.grid;
   const Smoothing region = kernels_.Gaussian(kOfferSigma);
   matcher_.Warp(field_.planes);
-  matcher_.Score(stress_, 0);
+  matcher_.ScoreDescriptors(stress_, 0);
   cl_int first = 1;
   for (const double distance : kOfferDistances) {
     for (std::size_t side = 0; side < 2 * grid.dimension; ++side) {
@@ -88,12 +91,13 @@ void Deformation::Borrow() {
       reach.s[axis] = (side % 2 == 0 ? -1 : 1) *
                       static_cast<cl_int>(std::min<double>(voxels, Int(grid.size[axis])));
       matcher_.Warp(field_.planes, reach);
-      matcher_.Score(stress_, 1);
+      matcher_.ScoreDescriptors(stress_, 1);
       kernels_.Smooth(Pass::kBorrow, region, stress_, field_.planes, reach, std::exchange(first, 0),
                       means_);
     }
   }
   Smooth(means_, kSeamSigma);
+  matcher_.SetLevel(matcher_.Voxel(), metric);
 }
 
 void Deformation::Improve(std::size_t iterations, double octave,

@@ -39,7 +39,7 @@ class Deformation {
   double stiffness_;
   WorkingField field_;
   Buffer means_;   // Adam's. Borrowing keeps its best offers here,
-  Buffer stress_;  // and its scores here.
+  Buffer stress_;  // and its merits here.
 };
 
 }  // namespace voxcl

@@ -8,6 +8,16 @@
 namespace voxcl {
 namespace {
 
+constexpr int kMostSteps = 40;
+constexpr double kFirstGain = 20;      // Voxels of step for each unit of force.
+constexpr double kSpringShare = 0.02;  // Of the first curvature that is measured.
+constexpr double kOvershoot = 1.5;     // A step, over the distance to the top.
+constexpr double kGrowth = 1.25;       // Of the longest step, after one that does not overshoot.
+
+// In voxels.
+constexpr double kLongestStep = 1;
+constexpr double kRoundOff = 1e-4;
+
 /// Small changes of a linear map. Each parameter moves the grid's voxels by one unit, as an RMS, so
 /// all of them weigh alike whatever the image's shape.
 class Motions {
@@ -72,35 +82,39 @@ class Motions {
 }  // namespace
 
 // BFGS on the force alone. The similarity jumps as voxels leave the overlap, so a line search on it
-// would stall; a step that overshoots shortens the longest one allowed instead.
+// would stall; a step that overshoots shortens the longest one allowed instead. A weak spring holds
+// the directions that the images leave open, such as along a cylinder.
 Eigen::Affine3d Align(PairMatcher& matcher, Eigen::Affine3d start, TransformKind kind,
                       double tolerance) {
-  constexpr int kMostSteps = 40;
-  constexpr double kLongestStep = 1;  // Voxels.
-  constexpr double kRoundOff = 1e-6;
-  constexpr double kFirstGain = 20;
   const Motions motions(matcher.GetGrid(), kind);
-  Eigen::VectorXd gradient = motions.Gradient(matcher, start);
-  const Eigen::MatrixXd one = Eigen::MatrixXd::Identity(gradient.size(), gradient.size());
+  Eigen::VectorXd force = motions.Gradient(matcher, start);
+  const Eigen::MatrixXd one = Eigen::MatrixXd::Identity(force.size(), force.size());
   Eigen::MatrixXd gain = kFirstGain * one;
+  Eigen::VectorXd moved = 0 * force;
+  double spring = 0;  // Set once a curvature is measured.
   double longest = kLongestStep / 2;
-  bool scaled = false;
   for (int count = 0; count < kMostSteps; ++count) {
+    const Eigen::VectorXd gradient = force - spring * moved;
     Eigen::VectorXd step = gain * gradient;
     if (step.norm() > longest) step *= longest / step.norm();
     // Until the gain is measured, a short step says little.
-    if (step.norm() <= (scaled ? tolerance : kRoundOff)) break;
+    if (step.norm() <= (spring > 0 ? tolerance : kRoundOff)) break;
     start = start * motions.Change(step * matcher.Voxel());
-    const Eigen::VectorXd before = std::exchange(gradient, motions.Gradient(matcher, start));
-    const bool overshot = gradient.dot(step) < -0.5 * before.dot(step);
-    longest = overshot ? step.norm() / 2 : std::min(1.25 * longest, kLongestStep);
-    const Eigen::VectorXd fall = before - gradient;
+    moved += step;
+    force = motions.Gradient(matcher, start);
+
+    const Eigen::VectorXd fall = gradient - (force - spring * moved);
     const double curvature = fall.dot(step);
+    const bool overshot = curvature > kOvershoot * gradient.dot(step);
+    longest = overshot ? step.norm() / 2 : std::min(kGrowth * longest, kLongestStep);
     if (curvature <= 0) {
       gain *= 2;
       continue;
     }
-    if (!std::exchange(scaled, true)) gain = step.squaredNorm() / curvature * one;
+    if (spring == 0) {
+      gain = step.squaredNorm() / curvature * one;
+      spring = kSpringShare / gain(0, 0);
+    }
     const Eigen::MatrixXd keep = one - step * fall.transpose() / curvature;
     gain = keep * gain * keep.transpose() + step * step.transpose() / curvature;
   }

@@ -25,6 +25,9 @@ constexpr double kTolerance = 0.003;
 // Another start must do this much better than the headers' own.
 constexpr double kHeaderBonus = 1.1;
 
+// At this, seven eighths of the correlation, by its cube, is positive.
+constexpr double kLeastAgreement = 0.75;
+
 // An affine change that stretches or squeezes by more has lost the images.
 constexpr double kLargestStretch = 2;
 
@@ -34,17 +37,29 @@ double Evidence(const Likeness& likeness) {
   return std::atanh(std::clamp(likeness.mean, 0.0, kClosest)) * std::sqrt(likeness.voxels);
 }
 
-Eigen::Affine3d BestRigid(PairMatcher& matcher, const ImagePair& images, Metric metric,
+// Starts are judged by MIND, since nothing is known of the images' contrast yet.
+Eigen::Affine3d BestRigid(PairMatcher& matcher, const ImagePair& images,
                           std::vector<Eigen::Affine3d> starts) {
-  matcher.SetLevel(images.LevelOfSide(kStartSide), metric);
+  matcher.SetLevel(images.LevelOfSide(kStartSide), Metric::kMind);
   for (Eigen::Affine3d& start : starts)
     start = Align(matcher, start, TransformKind::kRigid, kStartTolerance);
-  matcher.SetLevel(images.LevelOfSide(kJudgingSide), metric);
+  matcher.SetLevel(images.LevelOfSide(kJudgingSide), Metric::kMind);
   std::vector<double> evidence;
   evidence.reserve(starts.size());
   for (const Eigen::Affine3d& start : starts) evidence.push_back(Evidence(matcher.Measure(start)));
   evidence[0] *= kHeaderBonus;
   return starts[std::max_element(evidence.begin(), evidence.end()) - evidence.begin()];
+}
+
+// Where it holds, the sign of a correlation rules out half of the false matches.
+Worth ChooseWorth(PairMatcher& matcher, const ImagePair& images, const Eigen::Affine3d& map) {
+  matcher.SetLevel(images.LevelOfSide(kJudgingSide), Metric::kLocalCorrelation);
+  matcher.SetWorth(Worth::kSignAgreement);
+
+  const Worth worth =
+      matcher.Measure(map).mean >= kLeastAgreement ? Worth::kSigned : Worth::kUnsigned;
+  matcher.SetWorth(worth);
+  return worth;
 }
 
 bool IsPlausible(const Eigen::Affine3d& affine, const Eigen::Affine3d& rigid) {
@@ -59,14 +74,14 @@ double LinearLevel(const ImagePair& images, TransformKind kind) {
   return images.LevelOfSide(kind == TransformKind::kDeformable ? kJudgingSide : kFinishingSide);
 }
 
-Eigen::Affine3d FindLinear(PairMatcher& matcher, const ImagePair& images,
-                           const RegistrationOptions& options, const Eigen::Affine3d& start) {
-  // Squared differences would favour a start that overlaps in nothing but air.
-  const Metric judge = options.metric == Metric::kMind ? Metric::kMind : Metric::kLocalCorrelation;
+LinearResult FindLinear(PairMatcher& matcher, const ImagePair& images,
+                        const RegistrationOptions& options, const Eigen::Affine3d& start) {
+  if (options.initial_field) return {start, ChooseWorth(matcher, images, start)};
   std::vector<Eigen::Affine3d> starts;
-  if (!options.initial_transform) starts = SearchPoses(matcher, images, judge);
+  if (!options.initial_transform) starts = SearchPoses(matcher, images);
   starts.insert(starts.begin(), start);
-  const Eigen::Affine3d rigid = BestRigid(matcher, images, judge, starts);
+  const Eigen::Affine3d rigid = BestRigid(matcher, images, starts);
+  const Worth worth = ChooseWorth(matcher, images, rigid);
 
   const TransformKind kind = std::min(options.transform, TransformKind::kAffine);
   Eigen::Affine3d linear = rigid;
@@ -78,7 +93,7 @@ Eigen::Affine3d FindLinear(PairMatcher& matcher, const ImagePair& images,
     const Eigen::Affine3d better = Align(matcher, linear, kind, kTolerance);
     if (IsPlausible(better, rigid)) linear = better;
   }
-  return linear;
+  return {linear, worth};
 }
 
 }  // namespace voxcl

@@ -7,9 +7,14 @@ namespace voxcl {
 /// The finest level that FindLinear uses for a registration of this kind.
 double LinearLevel(const ImagePair& images, TransformKind kind);
 
-/// The rigid or affine map from fixed to moving points. Without an initial transform in
-/// `options`, a search offers other starts beside `start`.
-Eigen::Affine3d FindLinear(PairMatcher& matcher, const ImagePair& images,
-                           const RegistrationOptions& options, const Eigen::Affine3d& start);
+struct LinearResult {
+  Eigen::Affine3d map;  ///< From fixed to moving points.
+  Worth worth;          ///< Unsigned if much of the images' contrast is reversed.
+};
+
+/// Without an initial transform in `options`, a search offers other starts beside `start`. With an
+/// initial field, the map stays at `start`.
+LinearResult FindLinear(PairMatcher& matcher, const ImagePair& images,
+                        const RegistrationOptions& options, const Eigen::Affine3d& start);
 
 }  // namespace voxcl

@@ -47,9 +47,14 @@ void PairMatcher::SetLevel(double voxel, Metric metric) {
     return;
   }
   window_ = kernels_.Gaussian(kPatch);
-  if (fixed_words_.Memory() == nullptr) {
-    fixed_words_ = AllocatePlanes(kSparePlanes, "the fixed image's descriptors");
-    distances_ = AllocatePlanes(kSparePlanes, "the distances between patches");
+  const std::size_t values = kSparePlanes * PlanesOf(GetGrid()).component_pitch;
+  if (values > word_values_) {
+    word_values_ = values;
+    fixed_words_ = distances_ = Buffer();
+    fixed_words_ =
+        kernels_.GetRuntime().Allocate(PlaneBytes(values), "the fixed image's descriptors");
+    distances_ =
+        kernels_.GetRuntime().Allocate(PlaneBytes(values), "the distances between patches");
   }
   Describe(0, fixed_words_);
 }
@@ -74,7 +79,7 @@ const Buffer& PairMatcher::DescribeWarped() {
 void PairMatcher::FindForce(const Buffer& field, const Buffer& stress) {
   switch (metric_) {
     case Metric::kLocalCorrelation:
-      kernels_.Smooth(Pass::kFit, window_, pair_, spare_);
+      kernels_.Smooth(Pass::kFit, window_, pair_, worth_, spare_);
       return kernels_.Smooth(Pass::kForce, window_, spare_, pair_, field, stress, force_);
     case Metric::kMind:
       return kernels_.Sweep("DescriptorForce", pair_, fixed_words_, DescribeWarped(), field, stress,
@@ -84,24 +89,21 @@ void PairMatcher::FindForce(const Buffer& field, const Buffer& stress) {
   }
 }
 
-void PairMatcher::Score(const Buffer& scores, int plane) {
-  switch (metric_) {
-    case Metric::kLocalCorrelation:
-      return kernels_.Smooth(Pass::kScore, window_, pair_, scores, plane, KeepTallies{});
-    case Metric::kMind:
-      return kernels_.Sweep("ScoreDescriptors", pair_, fixed_words_, DescribeWarped(), scores,
-                            plane, KeepTallies{});
-    case Metric::kSquaredDifference:
-      return kernels_.Sweep("ScoreDifferences", pair_, scores, plane, KeepTallies{});
-  }
+void PairMatcher::ScoreDescriptors(const Buffer& merits, int plane) {
+  kernels_.Sweep("ScoreDescriptors", pair_, fixed_words_, DescribeWarped(), merits, plane,
+                 KeepTallies{});
 }
 
 Likeness PairMatcher::Measure() {
-  Score(force_, 0);
+  if (metric_ == Metric::kLocalCorrelation)
+    kernels_.Smooth(Pass::kScore, window_, pair_, worth_, KeepTallies{});
+  if (metric_ == Metric::kMind) ScoreDescriptors(force_, 0);
+  if (metric_ == Metric::kSquaredDifference)
+    kernels_.Sweep("ScoreDifferences", pair_, KeepTallies{});
   const auto [total, weight, count] = FromEigen(kernels_.ReadTallies()[0].sums);
   const double unit =
       metric_ == Metric::kSquaredDifference ? images_.fixed.span * images_.fixed.span : 1;
-  return {weight != 0 ? unit * total / weight : 0, weight,
+  return {weight > 0 ? unit * total / weight : 0, weight,
           count / static_cast<double>(GetGrid().VoxelCount())};
 }
 

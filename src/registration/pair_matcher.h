@@ -13,6 +13,9 @@ struct Likeness {
   double overlap = 0;  ///< A share of the fixed grid.
 };
 
+/// What a local correlation is worth. Mirrors kernels/registration/register_correlation.cl.
+enum class Worth : cl_int { kSigned, kUnsigned, kSignAgreement };
+
 /// Holds two images on one level of their pyramids, warps one onto the other, and finds the force
 /// that would make them more alike.
 class PairMatcher {
@@ -24,22 +27,23 @@ class PairMatcher {
   void SetLevel(double voxel, Metric metric);
   void SetLinear(const Eigen::Affine3d& linear) { kernels_.SetLinear(linear); }
 
+  void SetWorth(Worth worth) { worth_ = worth; }
+
   /// Samples the moving image at linear(x + field(x + reach)). The field may be empty.
   void Warp(const Buffer& field = {}, const cl_int4& reach = {});
 
   /// Fills Force(). With a field and its stress, that includes the elastic force.
   void FindForce(const Buffer& field = {}, const Buffer& stress = {});
 
-  /// Writes each voxel's similarity to a plane of `scores`.
-  void Score(const Buffer& scores, int plane);
-
   /// Waits for the device. The second one sets the linear map, and warps by it alone.
   Likeness Measure();
   Likeness Measure(const Eigen::Affine3d& linear);
 
-  /// The MIND-SSC descriptors of the two images. The metric must be MIND.
+  /// The MIND-SSC descriptors of the two images, and how well they match at each voxel, in a plane
+  /// of `merits`. The metric must be MIND.
   [[nodiscard]] const Buffer& FixedDescriptors() const { return fixed_words_; }
   const Buffer& DescribeWarped();
+  void ScoreDescriptors(const Buffer& merits, int plane);
 
   /// A working buffer with room for `planes` on the finest level.
   [[nodiscard]] Buffer AllocatePlanes(std::size_t planes, const char* purpose) const;
@@ -48,6 +52,7 @@ class PairMatcher {
 
   [[nodiscard]] LevelKernels& Kernels() { return kernels_; }
   [[nodiscard]] const Grid& GetGrid() const { return kernels_.GetGrid(); }
+  [[nodiscard]] Metric GetMetric() const { return metric_; }
   [[nodiscard]] double Voxel() const { return kernels_.Voxel(); }
 
   /// The fixed image, then the warped one.
@@ -65,13 +70,17 @@ class PairMatcher {
   std::size_t spare_values_;
   LevelKernels kernels_;
   Metric metric_ = Metric::kLocalCorrelation;
+  Worth worth_ = Worth::kSigned;
   Smoothing window_;
 
   Buffer pair_;
   Buffer moving_;
   Buffer force_;
   Buffer spare_;
-  Buffer fixed_words_;  // This and the next are for MIND alone.
+
+  // For MIND alone, which may be used on coarse levels only.
+  std::size_t word_values_ = 0;
+  Buffer fixed_words_;
   Buffer distances_;
 };
 

@@ -12,7 +12,7 @@ constexpr double kSearchSide = 12;
 constexpr double kShiftStep = 1.25;  // Voxels.
 constexpr double kMostShifts = 20000;
 constexpr double kTurnStep = 20;  // Degrees.
-constexpr std::size_t kPoses = 3;
+constexpr std::size_t kPoses = 2;
 constexpr double kDistinct = 3;  // Voxels.
 
 struct Side {
@@ -101,19 +101,21 @@ std::vector<Eigen::Affine3d> BestPoses(const LevelKernels& kernels, const Side& 
 
 }  // namespace
 
-std::vector<Eigen::Affine3d> SearchPoses(PairMatcher& matcher, const ImagePair& images,
-                                         Metric metric) {
-  matcher.SetLevel(images.LevelOfSide(kSearchSide), metric);
+std::vector<Eigen::Affine3d> SearchPoses(PairMatcher& matcher, const ImagePair& images) {
+  matcher.SetLevel(images.LevelOfSide(kSearchSide), Metric::kLocalCorrelation);
   const LevelKernels& kernels = matcher.Kernels();
-  Side fixed{matcher.GetGrid(), matcher.Pair().Memory()};
-  Side moving{kernels.MovingGrid(), matcher.Moving().Memory()};
-  if (metric == Metric::kMind) {
-    fixed = Edges(kernels, fixed, matcher.Spare());
-    moving = Edges(kernels, moving, matcher.Force());
-  }
-  if (fixed.grid.VoxelCount() <= moving.grid.VoxelCount()) return BestPoses(kernels, fixed, moving);
-  std::vector<Eigen::Affine3d> poses = BestPoses(kernels, moving, fixed);
-  for (Eigen::Affine3d& pose : poses) pose = pose.inverse();
+  std::vector<Eigen::Affine3d> poses;
+  const auto search = [&](const Side& fixed, const Side& moving) {
+    const bool reverse = fixed.grid.VoxelCount() > moving.grid.VoxelCount();
+    for (const Eigen::Affine3d& pose :
+         BestPoses(kernels, reverse ? moving : fixed, reverse ? fixed : moving)) {
+      poses.push_back(reverse ? pose.inverse() : pose);
+    }
+  };
+  const Side fixed{matcher.GetGrid(), matcher.Pair().Memory()};
+  const Side moving{kernels.MovingGrid(), matcher.Moving().Memory()};
+  search(fixed, moving);
+  search(Edges(kernels, fixed, matcher.Spare()), Edges(kernels, moving, matcher.Force()));
   return poses;
 }
 

@@ -7,8 +7,7 @@
 namespace voxcl {
 
 /// Tries every shift of one image across the other, under a few turns, on a very coarse level.
-/// Returns the most promising poses that differ from each other. This changes the matcher's level.
-std::vector<Eigen::Affine3d> SearchPoses(PairMatcher& matcher, const ImagePair& images,
-                                         Metric metric);
+/// Returns the most promising poses by intensities, and by edges. This changes the matcher's level.
+std::vector<Eigen::Affine3d> SearchPoses(PairMatcher& matcher, const ImagePair& images);
 
 }  // namespace voxcl

@@ -70,7 +70,7 @@ class RegistrationRun {
  private:
   void AlignOnly() {
     PairMatcher matcher(images_, LinearLevel(images_, options_.transform));
-    linear_ = FindLinear(matcher, images_, options_, start_);
+    linear_ = FindLinear(matcher, images_, options_, start_).map;
     Record(matcher.Measure(linear_), matcher);
     if (options_.progress) options_.progress(1, 1);
   }
@@ -78,7 +78,9 @@ class RegistrationRun {
   void FindRoughField() {
     PairMatcher matcher(images_,
                         std::min(LinearLevel(images_, options_.transform), BlockLevel(images_)));
-    if (!options_.initial_field) linear_ = FindLinear(matcher, images_, options_, start_);
+    const LinearResult found = FindLinear(matcher, images_, options_, start_);
+    linear_ = found.map;
+    worth_ = found.worth;
     matcher.SetLevel(BlockLevel(images_), Metric::kMind);
     matcher.SetLinear(linear_);
     field_ = SearchBlocks(matcher);
@@ -91,6 +93,7 @@ class RegistrationRun {
     PairMatcher matcher(images_, images_.Finest());
     matcher.SetLevel(levels[0], options_.metric);
     matcher.SetLinear(linear_);
+    matcher.SetWorth(worth_);
     Deformation deformation(matcher, std::exchange(field_, {}), options_.stiffness);
     for (const double level : levels) {
       if (level != levels[0]) {
@@ -133,6 +136,7 @@ class RegistrationRun {
   ImagePair images_;
   Eigen::Affine3d start_;
   Eigen::Affine3d linear_;
+  Worth worth_ = Worth::kSigned;
   WorkingField field_;
   RegistrationReport report_;
   std::size_t done_ = 0;
