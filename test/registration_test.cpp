@@ -320,7 +320,13 @@ TEST(Registration, AStifferFieldFollowsLessDetail) {
 }
 
 TEST(Registration, TakesImagesOfAnyShape) {
-  for (const Size3& size : {Size3{1, 21, 19}, {23, 1, 19}, {23, 21, 1}, {2, 2, 2}, {300, 3, 2}}) {
+  for (const Size3& size : {Size3{1, 21, 19},
+                            {23, 1, 19},
+                            {23, 21, 1},
+                            {2, 2, 2},
+                            {300, 3, 2},
+                            {90, 80, 4},
+                            {3, 90, 80}}) {
     const Grid grid = Grid::Centred(size, {2, 2, 2});
     const Vector3d shift(size[0] > 3 ? 1.5 : 0, size[1] > 3 ? -1 : 0, size[2] > 3 ? 1 : 0);
     const Image field = Register(Scene({grid}, Pose(0, shift)), Scene({grid})).field;

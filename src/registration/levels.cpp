@@ -10,9 +10,6 @@
 namespace voxcl {
 namespace {
 
-// An axis of a thin slab keeps this many voxels, if it has them.
-constexpr double kFewestVoxels = 6;
-
 // Resampling to nearly the same voxels would only blur them.
 constexpr double kLeastShrink = 1.15;
 
@@ -57,8 +54,7 @@ Grid LevelSource::GridAt(double voxel) const {
   Vector3 first_centre{};
   for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
     const auto size = static_cast<double>(grid.size[axis]);
-    double count =
-        std::min(std::max(std::round(size * grid.spacing[axis] / voxel), kFewestVoxels), size);
+    double count = std::clamp(std::round(size * grid.spacing[axis] / voxel), 1.0, size);
     if (count > size / kLeastShrink) count = size;
     if (axis == 0) count = std::max(count, 2.0);
     level.size[axis] = static_cast<std::size_t>(count);
@@ -72,7 +68,7 @@ Grid LevelSource::GridAt(double voxel) const {
 double LevelSource::LevelWith(double count) const {
   const Grid& grid = image.GetGrid();
   constexpr double kGrowth = 1.02;
-  const double longest = BoundsOf(grid).sizes().maxCoeff();
+  const double longest = BoundsOf(grid).sizes().maxCoeff() / 2;
   double voxel = grid.SmallestSpacing();
   while (voxel<longest&& static_cast<double>(GridAt(voxel).VoxelCount())> count) {
     voxel *= kGrowth;
