@@ -3,7 +3,8 @@
 kernel void AddUpdate(Planes planes, global const float* restrict update,
                       global float* restrict field) {
   FOR_OWN_VOXELS(planes.layout.size) {
-    const Triple sum = Plus(LoadField(field, planes, x, y, z), LoadField(update, planes, x, y, z));
+    const Triple sum =
+        Plus(ReloadField(field, planes, x, y, z), LoadField(update, planes, x, y, z));
     StoreField(sum, field, planes, x, y, z);
   }
 }

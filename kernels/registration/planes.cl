@@ -24,6 +24,17 @@ INLINE Triple LoadField(global const float* field, Planes planes, int x, int y, 
                   DIMENSION == 3 ? LOAD(field + 2 * planes.component_pitch) : (floatN)0.0f};
 }
 
+// For a buffer that the same launch writes: an overhang would read another work-item's row.
+INLINE floatN ReloadPlane(global const float* plane, Planes planes, int x, int y, int z) {
+  return LOAD_WITHIN(float, plane + VoxelAt(planes, 0, y, z), x, planes.layout.size.x);
+}
+
+INLINE Triple ReloadField(global const float* field, Planes planes, int x, int y, int z) {
+  const long pitch = planes.component_pitch;
+  return (Triple){ReloadPlane(field, planes, x, y, z), ReloadPlane(field + pitch, planes, x, y, z),
+                  DIMENSION == 3 ? ReloadPlane(field + 2 * pitch, planes, x, y, z) : (floatN)0.0f};
+}
+
 INLINE void StorePlane(floatN value, global float* plane, Planes planes, int x, int y, int z) {
   STORE_UP_TO(float, value, plane + VoxelAt(planes, x, y, z), planes.layout.size.x - x);
 }

@@ -49,7 +49,7 @@ INLINE floatN Neighbour(global const float* plane, Level level, int x, int y, in
   plane += VoxelAt(level.planes, x, y, z);
   if (axis == 0) {
     const intN to = x + side + LANE_NUMBERS;
-    return (to >= 0) & (to < layout.size.x) ? LOAD(plane + side) : LOAD(plane);
+    return ((to >= 0) & (to < layout.size.x)) ? LOAD(plane + side) : LOAD(plane);
   }
   const int to = (axis == 1 ? y : z) + side, size = axis == 1 ? layout.size.y : layout.size.z;
   const long pitch = axis == 1 ? layout.row_pitch : layout.slice_pitch;

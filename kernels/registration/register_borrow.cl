@@ -29,11 +29,12 @@ kernel void Warp(Level level, global const float* restrict moving,
 INLINE void KeepBest(Level level, global const float* field, int4 reach, int first,
                      global float* best, int x, int y, int z, floatN gain) {
   const Planes planes = level.planes;
-  const floatN record = first ? (floatN)LEAST_GAIN : LoadPlane(best, level, DIMENSION, x, y, z);
-  const Triple kept = LoadField(first ? field : best, planes, x, y, z);
+  global float* records = best + DIMENSION * planes.component_pitch;
+  const floatN record = first ? (floatN)LEAST_GAIN : ReloadPlane(records, planes, x, y, z);
+  const Triple kept = ReloadField(first ? field : best, planes, x, y, z);
   StoreField(PickTriple(gain > record, Borrowed(field, planes, reach, x, y, z), kept), best, planes,
              x, y, z);
-  StorePlane(max(gain, record), best + DIMENSION * planes.component_pitch, planes, x, y, z);
+  StorePlane(max(gain, record), records, planes, x, y, z);
 }
 
 // The inputs are the merits (see register_mind.cl) of the field as it is, and of the borrowed one.

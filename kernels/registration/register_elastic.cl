@@ -30,11 +30,8 @@ INLINE Triple ChangeToward(global const float* field, Level level, int x, int y,
 INLINE floatN StepsAcross(Level level, int x, int y, int z, int axis) {
   const int4 last = level.planes.layout.size - 1;
   const intN at = axis == 0 ? x + LANE_NUMBERS : (intN)(axis == 1 ? y : z);
-  return (at == 0) | (at == (axis == 0   ? last.x
-                             : axis == 1 ? last.y
-                                         : last.z))
-             ? (floatN)1.0f
-             : (floatN)2.0f;
+  const intN on_face = (at == 0) | (at == (axis == 0 ? last.x : axis == 1 ? last.y : last.z));
+  return on_face ? (floatN)1.0f : (floatN)2.0f;
 }
 
 #if WANTED(FindStress)

@@ -15,9 +15,9 @@ typedef struct {
 INLINE Triple AdamStep(Planes planes, Stepping stepping, global float* means, int x, int y, int z,
                        Triple force) {
   global float* squares = means + DIMENSION * planes.component_pitch;
-  const Triple momentum = Plus(Times(LoadField(means, planes, x, y, z), stepping.momentum_kept),
+  const Triple momentum = Plus(Times(ReloadField(means, planes, x, y, z), stepping.momentum_kept),
                                Times(force, 1.0f - stepping.momentum_kept));
-  const floatN square = LOAD(squares + VoxelAt(planes, x, y, z)) * stepping.square_kept +
+  const floatN square = ReloadPlane(squares, planes, x, y, z) * stepping.square_kept +
                         Dot(force, force) * (1.0f - stepping.square_kept);
   StoreField(momentum, means, planes, x, y, z);
   StorePlane(square, squares, planes, x, y, z);
