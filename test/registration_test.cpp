@@ -302,11 +302,70 @@ TEST(Registration, ReportsWhatItsFieldHoldsAndKeepsWithinItsMemory) {
   }
 }
 
-TEST(Registration, CountsTheFoldsOfAMirror) {
+TEST(Registration, CountsFolds) {
+  const Device device;
+  RegistrationOptions options;
+  options.initial_field.emplace(device, SmoothField(FixedGrid(2), 12));
+  const auto [field, report] = Registration(device, options).Run(Scene({FixedGrid(2)}), Plain(2));
+  const std::vector<double> volumes =
+      Values(JacobianDeterminant(DeviceImage(device, field)).Download());
+  const auto folds =
+      std::count_if(volumes.begin(), volumes.end(), [](double each) { return each <= 0; });
+  EXPECT_GT(folds, 0);
+  EXPECT_EQ(std::lround(report.folded_share * static_cast<double>(volumes.size())), folds);
+}
+
+TEST(Registration, InvertsAMirrorExactlyAlsoBeyondTheFixedGrid) {
+  const Device device;
+  for (const std::size_t dimension : {2, 3}) {
+    const Eigen::Affine3d truth = Pose(9, {3, 2, 0}, dimension) * Eigen::Scaling(-1.0, 1.0, 1.0);
+    RegistrationOptions options{TransformKind::kRigid};
+    options.initial_transform = {{-1, 0, 0, 0, 1, 0, 0, 0, 1}};
+    const Image part = Scene({SceneGrid({31, 29, dimension == 3 ? 27U : 1U}, {2, 2, 2})}, truth);
+    const auto [field, report] = Registration(device, options).Run(part, Plain(dimension));
+    EXPECT_EQ(report.folded_share, 0);
+    const Image inverse =
+        InvertField(DeviceImage(device, field), MovingGrid(dimension), report.linear).Download();
+    EXPECT_LT(MeanError(inverse, truth.inverse(), [](const Vector3d& /*p*/) { return true; }),
+              0.1 * kVoxel);
+  }
+}
+
+TEST(Registration, TellsPaddingUnderAMaskAndFromTheAirAroundATightCrop) {
+  const Device device;
+  const Eigen::Affine3d truth = Pose(0, {6, -4, 0}, 2);
+  const auto pad = [](double value, const Vector3d& p) {
+    return p.norm() > 57 ? -3024 : 5 * value - 1000;
+  };
   RegistrationOptions options{TransformKind::kRigid};
-  options.initial_transform = {{-1, 0, 0, 0, 1, 0, 0, 0, 1}};
-  const Image mirrored = Scene({FixedGrid(2)}, Eigen::Affine3d(Eigen::Scaling(-1.0, 1.0, 1.0)));
-  EXPECT_EQ(Register(mirrored, Plain(2), options).report.folded_share, 1);
+  options.fixed_mask.emplace(device, Edited(Plain(2), [](double /*value*/, const Vector3d& p) {
+                               return std::abs(p.y()) < 54 ? 1 : 0;
+                             }));
+  options.moving_mask = options.fixed_mask;
+  const Registration masked(device, options);
+  EXPECT_LT(
+      MeanError(masked.Run(Edited(Scene({MovingGrid(2)}, truth), pad), Edited(Plain(2), pad)).field,
+                truth),
+      0.05 * kVoxel);
+
+  const auto disc = [&](const Eigen::Affine3d& map, unsigned seed) {
+    return Edited(RandomImage({MovingGrid(2)}, seed), [&](double noise, const Vector3d& p) {
+      return (map * p).norm() < 59 ? 100 + noise / 1000 : 0;
+    });
+  };
+  const Affine found =
+      Register(disc(truth, 1), disc(Eigen::Affine3d::Identity(), 2), {TransformKind::kRigid})
+          .report.linear;
+  EXPECT_LT((ToEigen(found) * truth.inverse()).translation().norm(), 0.25 * kVoxel);
+}
+
+TEST(Registration, KeepsWithinItsMemoryForASmallMovingImage) {
+  const Device device;
+  const Image fixed = Scene({SceneGrid({601, 577, 1}, {0.2, 0.2, 1})});
+  const Image part = Scene({SceneGrid({101, 97, 1}, {0.2, 0.2, 1})});
+  EXPECT_NEAR(Registration(device).Run(fixed, part).report.overlap, 101.0 * 97 / (601 * 577),
+              0.002);
+  EXPECT_LT(device.Statistics().peak_memory, 120 * fixed.GetGrid().VoxelCount());
 }
 
 TEST(Registration, AStifferFieldFollowsLessDetail) {

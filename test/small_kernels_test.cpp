@@ -115,6 +115,7 @@ TEST_P(SmallKernels, FieldAlgebra) {
   for (const Grid& grid : {ObliqueGrid({17, 3, 3}), ObliqueGrid({17, 5, 1}, 2)}) {
     const DeviceImage field(device, SmoothField(grid, 0.5));
     EXPECT_LT(Rms(Values(ComposeFields(InvertField(field, grid), field).Download())), 0.002);
+    EXPECT_LT(Rms(Values(ComposeFields(InvertField(field, grid, {}), field).Download())), 0.002);
     EXPECT_THAT(Values(JacobianDeterminant(field).Download()),
                 testing::Each(testing::DoubleNear(1, 0.1)));
   }

@@ -2,6 +2,7 @@
 
 #include <voxcl/device_image.h>
 #include <voxcl/export.h>
+#include <voxcl/resampler.h>
 
 #include <vector>
 
@@ -29,6 +30,11 @@ VOXCL_EXPORT DeviceImage ComposeFields(const DeviceImage& first, const DeviceIma
 /// The field on `grid` that takes x + field(x) back to x, to a thousandth of a voxel. Where `field`
 /// folds, no such thing exists, and this is the nearest that was found.
 VOXCL_EXPORT DeviceImage InvertField(const DeviceImage& field, const Grid& grid);
+
+/// The same for a field that ends with `linear`, as a Registration's does. That part is inverted
+/// exactly, so it may mirror, and it goes on beyond the field's grid.
+VOXCL_EXPORT DeviceImage InvertField(const DeviceImage& field, const Grid& grid,
+                                     const Affine& linear);
 
 /// By what factor the field changes volume around each voxel. It folds where this is not positive.
 VOXCL_EXPORT DeviceImage JacobianDeterminant(const DeviceImage& field);

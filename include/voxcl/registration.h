@@ -40,6 +40,7 @@ struct RegistrationOptions {
 struct RegistrationReport {
   /// The rigid or affine part, from points of the fixed image to points of the moving one.
   Affine linear;
+  Affine start;  ///< The same before registration. With an initial field, both are the identity.
   /// Where the images overlap: at the start, and at the end. A mean correlation, at most 1, or for
   /// Metric::kSquaredDifference that mean.
   double similarity_before = 0;

@@ -74,15 +74,16 @@ kernel void ExportWhole(global const float* restrict working, Planes from, Sampl
 #endif
 
 #if WANTED(MeasureField)
-// Counts the folded voxels, and finds the largest squared displacement.
+// Counts the folded voxels, and finds the largest squared displacement. `handedness` is -1 for a
+// field that is meant to mirror.
 kernel void MeasureField(global const float* restrict field, Layout layout,
                          global const float* restrict determinants, Layout determinant_layout,
-                         global float4* restrict tallies) {
+                         float handedness, global float4* restrict tallies) {
   Tally tally = {0};
   FOR_OWN_VOXELS(layout.size) {
     const Triple u = LoadInterleaved(field, layout, x, y, z);
     global const float* row = determinants + RowStart(determinant_layout, y, z);
-    const intN folds = LOAD_WITHIN(float, row, x, layout.size.x) <= 0.0f;
+    const intN folds = handedness * LOAD_WITHIN(float, row, x, layout.size.x) <= 0.0f;
     AddWhere(folds & (x + LANE_NUMBERS < layout.size.x), Spread(1.0f), &tally);
     tally.largest = max(tally.largest, Dot(u, u));
   }

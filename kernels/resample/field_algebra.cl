@@ -15,6 +15,17 @@ kernel void Compose(global const float* restrict field, Sampler sampler, Displac
 }
 #endif
 
+#if WANTED(MapField)
+// Each displacement becomes a linear function of itself and its voxel.
+kernel void MapField(global const float* restrict field, Sampler sampler, DisplacedMap map,
+                     global float* restrict output, Layout layout) {
+  FOR_OWN_VOXELS(layout.size) {
+    const Triple u = LoadInterleaved(field, sampler.layout, x, y, z);
+    StoreInterleaved(Displace(map, IndexOf(x + LANE_NUMBERS, y, z), u), output, layout, x, y, z);
+  }
+}
+#endif
+
 // The change in the field from one voxel to the next along an axis: central, or one-sided at its
 // ends. `step` has a 1 for that axis.
 INLINE Triple Slope(global const float* field, Layout layout, intN x, int y, int z, int4 step) {

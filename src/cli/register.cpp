@@ -66,7 +66,7 @@ RegistrationOptions OptionsFor(const RegisterCommand& given, const DevicePair& i
   return options;
 }
 
-Image Overlay(const DevicePair& images, const RegistrationOptions& options,
+Image Overlay(const DevicePair& images, const RegistrationOptions& options, const Affine& start,
               const DeviceImage& field) {
   const Device& device = field.GetDevice();
   const Resampler resampler(device,
@@ -75,7 +75,7 @@ Image Overlay(const DevicePair& images, const RegistrationOptions& options,
   if (options.initial_field) {
     resampler.Warp(images.moving, ResampleField(*options.initial_field, field.GetGrid()), moved);
   } else {
-    resampler.Run(images.moving, options.initial_transform.value_or(Affine{}), moved);
+    resampler.Run(images.moving, start, moved);
   }
   const Image before = moved.Download();
   resampler.Warp(images.moving, field, moved);
@@ -108,17 +108,22 @@ void Register(const RegisterCommand& given) {
   CheckOutputs(given, images);
   const Device& device = images.fixed.GetDevice();
   const RegistrationOptions options = OptionsFor(given, images);
+  Require(!options.initial_field || given.transform_output.empty() || IsLinear(given),
+          "--write-transform has nothing to write, since a deformable start replaces the rigid and "
+          "affine stages");
   const auto [field, report] = Registration(device, options).Run(images.fixed, images.moving);
 
   if (!given.transform_output.empty())
     WriteTransform(report.linear, field.GetGrid().dimension, given.transform_output);
   if (!given.field.empty()) WriteImage(field.Download(), given.field);
   if (!given.inverse.empty())
-    WriteImage(InvertField(field, images.moving.GetGrid()).Download(), given.inverse);
+    WriteImage(InvertField(field, images.moving.GetGrid(), report.linear).Download(),
+               given.inverse);
   if (!given.output.empty())
     WriteImage(Resampler(device, given.resampling).Warp(images.moving, field).Download(),
                given.output);
-  if (!given.preview.empty()) WriteImage(Overlay(images, options, field), given.preview);
+  if (!given.preview.empty())
+    WriteImage(Overlay(images, options, report.start, field), given.preview);
   PrintReport(given, report);
 }
 
@@ -128,12 +133,15 @@ void RegisterCommand::Run() const {
   const RegisterCommand named = WithTransformFile(*this);
   Require(json || !(field + inverse + transform_output + output + preview).empty(),
           "give --field, -o or --write-transform, or nothing is written");
-  RequireApart({{"--field", named.field},
-                {"--inverse", inverse},
-                {"-o", output},
-                {"--preview", preview},
-                {"--write-transform", named.transform_output}},
-               {fixed, moving, fixed_mask, moving_mask, initial_field, initial_transform});
+  RequireApart(
+      {{"--field", named.field},
+       {"--inverse", inverse},
+       {"-o", output},
+       {"--preview", preview},
+       {transform_output.empty() ? "the transform file, which --write-transform can rename,"
+                                 : "--write-transform",
+        named.transform_output}},
+      {fixed, moving, fixed_mask, moving_mask, initial_field, initial_transform});
   Register(named);
 }
 

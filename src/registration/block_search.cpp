@@ -16,8 +16,11 @@ constexpr std::size_t kFeatures = 6;
 
 constexpr double kSide = 58;
 constexpr double kLargestShare = 0.25;  // Of the fixed image's voxels.
-constexpr double kMostVoxels = 250000;  // Which a moving image of a small part would exceed.
 constexpr double kReach = 0.18;         // Of the image's side: over 30 mm for a liver or a lung.
+
+// Costs grow as the square of the voxels, of which a small moving image would otherwise ask many.
+constexpr double kMostVoxels = 250000;
+constexpr double kMostPixels = 20000;
 
 // Neighbours' agreement, in units of lost correlation: what they pay for each label by which they
 // differ, and at most, and how much they count beside a block's own match.
@@ -154,8 +157,9 @@ class BlockSearch {
 
 double BlockLevel(const ImagePair& images) {
   const auto voxels = static_cast<double>(images.fixed.GridAt(images.Finest()).VoxelCount());
-  return std::max({images.LevelOfSide(kSide),
-                   images.fixed.LevelWith(std::min(kLargestShare * voxels, kMostVoxels))});
+  const double most =
+      std::min(kLargestShare * voxels, images.Dimension() == 3 ? kMostVoxels : kMostPixels);
+  return std::max(images.LevelOfSide(kSide), images.fixed.LevelWith(most));
 }
 
 WorkingField SearchBlocks(PairMatcher& matcher) { return BlockSearch(matcher).Run(); }

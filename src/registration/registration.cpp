@@ -56,13 +56,16 @@ class RegistrationRun {
     } else {
       AlignOnly();
     }
-    Require(report_.overlap > 0, "{} and {} have no voxel in common within their masks", kFixed,
-            kMoving);
+    Require(report_.overlap > 0,
+            "no alignment leaves {} and {} a voxel in common; check their masks, and that they "
+            "show the same thing",
+            kFixed, kMoving);
     const DeviceImage& fixed = images_.fixed.image;
     // The driver frees the stages' buffers only when their work is over.
     fixed.GetDevice().Finish();
     const DeviceImage whole(fixed.GetDevice(), FieldFormat(fixed.GetGrid()));
     field_.Export(linear_, whole);
+    report_.start = FromEigen(start_);
     report_.linear = FromEigen(linear_);
     return {whole, report_};
   }

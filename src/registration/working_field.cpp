@@ -20,14 +20,10 @@ void WorkingField::Resample(Runtime& runtime, const BuildOptions& options, const
 void WorkingField::Export(const Eigen::Affine3d& linear, const DeviceImage& whole) const {
   Runtime& runtime = whole.GetDevice().GetRuntime();
   const Grid& target = whole.GetGrid();
-  const Eigen::Affine3d to_point = IndexToPoint(target);
-  const KernelDisplacedMap to_whole{
-      ToKernelMatrix(Matrix34((linear * to_point).affine() - to_point.affine())),
-      ToKernelMatrix(Eigen::Matrix3d(linear.linear()))};
   Sweep(runtime, PyramidKernels::GetOpenCLSource(),
         PlaneOptions(runtime, target.dimension, grid.VoxelCount()), "ExportWhole", target.size,
         planes, PlanesOf(grid), MakeSampler({grid}), MakeDisplacedMap(target, grid).from_index,
-        to_whole, whole, LayoutOf(whole.Format()));
+        FollowedBy(target, linear), whole, LayoutOf(whole.Format()));
 }
 
 void MeasureField(const DeviceImage& field, RegistrationReport& report) {
@@ -38,10 +34,12 @@ void MeasureField(const DeviceImage& field, RegistrationReport& report) {
   Kernel kernel(runtime, PyramidKernels::GetOpenCLSource(),
                 PlaneOptions(runtime, grid.dimension, 0).Only(kName), kName,
                 SweepGroup(runtime.GetTuning()));
+  const bool mirrors = Eigen::Map<const RowMajor3>(report.linear.matrix.data()).determinant() < 0;
   Tallies tallies(runtime);
   const Size3 items = SweepItems(runtime.GetTuning(), grid.size);
   kernel.Launch(items, field, LayoutOf(field.Format()), determinants,
-                LayoutOf(determinants.Format()), tallies.For(kernel, items));
+                LayoutOf(determinants.Format()), mirrors ? -1.0F : 1.0F,
+                tallies.For(kernel, items));
   const Tally tally = tallies.Read()[0];
   report.folded_share = tally.sums.x() / static_cast<double>(grid.VoxelCount());
   report.largest_displacement = std::sqrt(tally.largest);

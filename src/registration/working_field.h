@@ -19,7 +19,8 @@ struct WorkingField {
   void Export(const Eigen::Affine3d& linear, const DeviceImage& whole) const;
 };
 
-/// Fills in the largest displacement and the folded share of a float32 field.
+/// Fills in the largest displacement and the folded share of a float32 field, which ends with the
+/// report's linear part.
 void MeasureField(const DeviceImage& field, RegistrationReport& report);
 
 }  // namespace voxcl

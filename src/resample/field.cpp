@@ -6,6 +6,7 @@
 #include "core/require.h"
 #include "filter/convolve.h"
 #include "resample/field_input.h"
+#include "resample/index_map.h"
 #include "resample/sampler.h"
 
 namespace voxcl {
@@ -90,6 +91,23 @@ DeviceImage InvertField(const DeviceImage& field, const Grid& grid) {
   return Derive("Invert", FieldInput(field.GetDevice(), field, kField), FieldFormat(grid),
                 MakeDisplacedMap(grid, field.GetGrid()),
                 ToKernelMatrix(Eigen::Matrix3d(IndexToPoint(field.GetGrid()).linear())));
+}
+
+DeviceImage InvertField(const DeviceImage& field, const Grid& grid, const Affine& linear) {
+  const Eigen::Affine3d back = ToEigen(linear, grid.dimension).inverse();
+  Require(back.matrix().allFinite(), "the linear part of {} flattens space", kField);
+  const DeviceImage whole = FieldInput(field.GetDevice(), field, kField);
+  const DeviceImage rest =
+      Derive("MapField", whole, FieldFormat(whole.GetGrid()), FollowedBy(whole.GetGrid(), back));
+
+  // Where the voxels of `grid` are before the linear part. The directions need not be unit vectors.
+  Grid before = grid;
+  before.origin = FromEigen(Eigen::Vector3d(back * ToEigen(grid.origin)));
+  Eigen::Map<RowMajor3>(before.direction.data()) =
+      back.linear() * Eigen::Map<const RowMajor3>(grid.direction.data());
+  return Derive("MapField", InvertField(rest, before), FieldFormat(grid),
+                KernelDisplacedMap{FollowedBy(grid, back).from_index,
+                                   ToKernelMatrix(Eigen::Matrix3d(Eigen::Matrix3d::Identity()))});
 }
 
 DeviceImage JacobianDeterminant(const DeviceImage& field) {

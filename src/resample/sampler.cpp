@@ -31,6 +31,12 @@ KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to,
           ToKernelMatrix(Eigen::Matrix3d(to_index.linear()))};
 }
 
+KernelDisplacedMap FollowedBy(const Grid& grid, const Eigen::Affine3d& linear) {
+  const Eigen::Affine3d to_point = IndexToPoint(grid);
+  return {ToKernelMatrix(Matrix34((linear * to_point).affine() - to_point.affine())),
+          ToKernelMatrix(Eigen::Matrix3d(linear.linear()))};
+}
+
 KernelMatrix ToVoxels(const Grid& grid) {
   return ToKernelMatrix(Eigen::Matrix3d(IndexToPoint(grid).linear().inverse()));
 }

@@ -30,6 +30,9 @@ BuildOptions SamplerOptions(const Runtime& runtime, const PixelPath& path,
 KernelDisplacedMap MakeDisplacedMap(const Grid& from, const Grid& to,
                                     const Eigen::Affine3d& linear = Eigen::Affine3d::Identity());
 
+/// Takes a voxel and its displacement to the displacement that also includes `linear`, after it.
+KernelDisplacedMap FollowedBy(const Grid& grid, const Eigen::Affine3d& linear);
+
 /// Takes a displacement in physical units to one in voxels of `grid`.
 KernelMatrix ToVoxels(const Grid& grid);
 
