@@ -33,9 +33,22 @@ double MeanMiss(const Image& field, const std::vector<Vector3>& fixed,
   return sum / static_cast<double>(moved.size());
 }
 
+/// The mean length of the field followed by its inverse, in voxels. The grids are upright and
+/// equal.
+double RoundTrip(const Device& device, const Image& field, const Affine& linear) {
+  const Grid& grid = field.GetGrid();
+  const DeviceImage forward(device, field);
+  const Image misses = ComposeFields(forward, InvertField(forward, grid, linear)).Download();
+  const Eigen::Map<const Eigen::Matrix3Xf> vectors(misses.Data<float>(), 3,
+                                                   static_cast<Eigen::Index>(grid.VoxelCount()));
+  const Eigen::Vector3d per_length = Eigen::Vector3d(grid.spacing.data()).cwiseInverse();
+  return (per_length.asDiagonal() * vectors.cast<double>()).colwise().norm().mean();
+}
+
 TEST(RealRegistration, BreathingLiversAndTheirSlidingWalls) {
   SKIP_WITHOUT_DATA();
-  const Registration registration{Device()};
+  const Device device;
+  const Registration registration(device);
   std::map<std::string, double> misses;
   for (const std::string pair : {"19/cyc_1_6", "19/cyc_1_9", "26/cyc_1_6", "26/cyc_4_7"}) {
     const std::filesystem::path moving = DataFolder() / "liver_mr" / ("dataset" + pair);
@@ -44,6 +57,7 @@ TEST(RealRegistration, BreathingLiversAndTheirSlidingWalls) {
         registration.Run(ReadImage(fixed + "_unmasked.force_direction.mha"),
                          ReadImage(moving.string() + ".force_direction.mha"));
     EXPECT_LT(report.folded_share, 0.0005);
+    EXPECT_LT(RoundTrip(device, field, report.linear), 0.1) << pair;
     for (const std::string set : {"LMliver.vtk", "LMoutside.vtk"}) {
       misses[set] += MeanMiss(field, Landmarks(fixed + set), Landmarks(moving.string() + set)) / 4;
     }

@@ -10,7 +10,7 @@ namespace {
 // Lengths and sigmas are in voxels of the level.
 
 constexpr double kRoughSigma = 0.95;  // Applied twice, to take the steps out of the rough field.
-constexpr double kSeamSigma = 0.5;    // After borrowing.
+constexpr double kSeamSigma = 0.5;    // After borrowing, and at the end.
 constexpr double kOfferSigma = 1.9;   // The region over which an offer must do better.
 constexpr std::array<double, 4> kOfferDistances{2.5, 5, 10, 20};
 
@@ -70,6 +70,12 @@ void Deformation::Resample(const WorkingField& from) {
 void Deformation::Smooth(const Buffer& from, double sigma) {
   kernels_.Smooth(Pass::kPlain, kernels_.Gaussian(sigma), from, matcher_.Spare());
   std::swap(field_.planes, matcher_.Spare());
+}
+
+const WorkingField& Deformation::Finish() {
+  Smooth(field_.planes, kSeamSigma);
+  matcher_.Warp(field_.planes);
+  return field_;
 }
 
 void Deformation::Follow() { Resample(field_); }

@@ -22,13 +22,15 @@ class Deformation {
   /// Lets voxels take over better displacements from afar, which sharpens sliding.
   void Borrow();
 
-  /// Climbs the similarity until the field is at rest, and leaves the matcher warped by it.
+  /// Climbs the similarity until the field is at rest.
   /// `octave` counts the doublings from the finest level to this one. `report` gets the iterations
   /// that are done, now and then.
   void Improve(std::size_t iterations, double octave,
                const std::function<void(std::size_t)>& report);
 
-  [[nodiscard]] const WorkingField& Field() const { return field_; }
+  /// Takes out what changes from one voxel to the next, which follows noise and which no inverse
+  /// could hold. Leaves the matcher warped by the result.
+  const WorkingField& Finish();
 
  private:
   void Resample(const WorkingField& from);

@@ -105,7 +105,7 @@ class RegistrationRun {
       }
       Refine(deformation, level);
     }
-    field_ = deformation.Field();
+    field_ = deformation.Finish();
     Record(matcher.Measure(), matcher);
   }
 

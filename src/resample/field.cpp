@@ -30,6 +30,16 @@ DeviceImage Derive(const char* kernel, const DeviceImage& field, const ImageForm
   return result;
 }
 
+/// An inverse that is exact at its voxels is furthest off between them, where the field's points
+/// land. This moves each voxel against half of what a round trip from the field's grid misses
+/// by there, which shares the error between the two directions.
+DeviceImage ForRoundTrips(const DeviceImage& field, const DeviceImage& inverse) {
+  const KernelDisplacedMap against{
+      {}, ToKernelMatrix(Eigen::Matrix3d(-0.5 * Eigen::Matrix3d::Identity()))};
+  return ComposeFields(inverse, Derive("MapField", ComposeFields(field, inverse),
+                                       FieldFormat(field.GetGrid()), against));
+}
+
 Eigen::Vector3d ValueAt(const ImageView& field, const Eigen::Array3d& voxel) {
   const ImageFormat& format = field.format;
   const Eigen::Array<std::size_t, 3, 1> at = voxel.cast<std::size_t>();
@@ -105,7 +115,7 @@ DeviceImage InvertField(const DeviceImage& field, const Grid& grid, const Affine
   before.origin = FromEigen(Eigen::Vector3d(back * ToEigen(grid.origin)));
   Eigen::Map<RowMajor3>(before.direction.data()) =
       back.linear() * Eigen::Map<const RowMajor3>(grid.direction.data());
-  return Derive("MapField", InvertField(rest, before), FieldFormat(grid),
+  return Derive("MapField", ForRoundTrips(rest, InvertField(rest, before)), FieldFormat(grid),
                 KernelDisplacedMap{FollowedBy(grid, back).from_index,
                                    ToKernelMatrix(Eigen::Matrix3d(Eigen::Matrix3d::Identity()))});
 }
