@@ -115,7 +115,10 @@ TEST_P(SmallKernels, FieldAlgebra) {
   for (const Grid& grid : {ObliqueGrid({17, 3, 3}), ObliqueGrid({17, 5, 1}, 2)}) {
     const DeviceImage field(device, SmoothField(grid, 0.5));
     EXPECT_LT(Rms(Values(ComposeFields(InvertField(field, grid), field).Download())), 0.002);
-    EXPECT_LT(Rms(Values(ComposeFields(InvertField(field, grid, {}), field).Download())), 0.002);
+    const auto round_trip = [&](const DeviceImage& inverse) {
+      return Rms(Values(ComposeFields(field, inverse).Download()));
+    };
+    EXPECT_LT(round_trip(InvertField(field, grid, {})), round_trip(InvertField(field, grid)));
     EXPECT_THAT(Values(JacobianDeterminant(field).Download()),
                 testing::Each(testing::DoubleNear(1, 0.1)));
   }
