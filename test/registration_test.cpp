@@ -268,7 +268,7 @@ TEST(Registration, StartsFromATransformAFieldOrTheCentres) {
   EXPECT_REFUSED(Register(fixed, moving), InvalidArgument, "do not overlap");
 
   RegistrationOptions options;
-  options.initial_transform = {{}, {503, -302, 0}};
+  options.initial_transform = Affine{{}, {503, -302, 0}};
   Eigen::Map<Eigen::Matrix3d>(options.initial_transform->matrix.data()) = far.linear().transpose();
   EXPECT_LT(error(Registration(device, options).Run(fixed, moving).field, truth), 0.25 * kVoxel);
 
@@ -320,7 +320,7 @@ TEST(Registration, InvertsAMirrorExactlyAlsoBeyondTheFixedGrid) {
   for (const std::size_t dimension : {2, 3}) {
     const Eigen::Affine3d truth = Pose(9, {3, 2, 0}, dimension) * Eigen::Scaling(-1.0, 1.0, 1.0);
     RegistrationOptions options{TransformKind::kRigid};
-    options.initial_transform = {{-1, 0, 0, 0, 1, 0, 0, 0, 1}};
+    options.initial_transform = Affine{{-1, 0, 0, 0, 1, 0, 0, 0, 1}};
     const Image part = Scene({SceneGrid({31, 29, dimension == 3 ? 27U : 1U}, {2, 2, 2})}, truth);
     const auto [field, report] = Registration(device, options).Run(part, Plain(dimension));
     EXPECT_EQ(report.folded_share, 0);
@@ -429,7 +429,7 @@ TEST(Registration, RefusesWhatCannotBeRegistered) {
   options.initial_field.emplace(device, SmoothField(image.GetGrid(), 1));
   EXPECT_REFUSED(Registration(device, options), InvalidArgument, "cannot start from a field");
   options = {};
-  options.initial_transform = {{1, 0, 0, 1, 0, 0, 0, 0, 1}};
+  options.initial_transform = Affine{{1, 0, 0, 1, 0, 0, 0, 0, 1}};
   EXPECT_REFUSED(Register(image, image, options), InvalidArgument, "flattens");
   options.align_centres = true;
   EXPECT_REFUSED(Registration(device, options), InvalidArgument, "exclude each other");
