@@ -87,6 +87,7 @@ TEST_F(RegisterCommand, RefusesBeforeAnythingIsWrittenOrLost) {
   Fails(pair + "--field f.mha", "overwrite");
   Fails(pair + "--field u.mha --inverse ./u.mha", "overwrite");
   Fails(pair + "--transform rigid --initial-transform far.tfm --field far.mha", "overwrite");
+  Fails(pair + "--transform rigid -o far.mha", "would overwrite far.tfm");
   Fails(pair + "--field u.tfm", "--field takes an image file");
   Fails(pair + "--write-transform t.xfm", ".tfm");
   Fails(pair + "--field u.mha --inverse no/such/v.mha", "no/such");

@@ -32,6 +32,10 @@ RegisterCommand WithTransformFile(RegisterCommand given) {
     std::filesystem::path name = beside;
     if (name.extension() == ".gz") name.replace_extension();
     given.transform_output = name.replace_extension(".tfm").string();
+    // Only an earlier run's pair of files is replaced without being named.
+    Require(!std::filesystem::exists(name) || std::filesystem::exists(beside),
+            "the transform would overwrite {}; name its file with --write-transform",
+            given.transform_output);
   }
   Require(given.transform_output.empty() || IsTransformName(given.transform_output),
           "--write-transform takes a .tfm, .txt, .mat or .h5 file, not {}", given.transform_output);
