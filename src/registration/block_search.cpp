@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/kernel_sources.h"
+#include "registration/pyramid.h"
 
 namespace voxcl {
 namespace {
@@ -37,16 +38,10 @@ struct KernelSearch {
 };
 
 Grid BlockGrid(const Grid& grid) {
-  Grid blocks = grid;
-  Vector3 first_centre{};
-  for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
-    // Look-ups need two along x.
-    blocks.size[axis] = std::max<std::size_t>(DivideUp(grid.size[axis], kBlock), axis == 0 ? 2 : 1);
-    blocks.spacing[axis] *= kBlock;
-    first_centre[axis] = (kBlock - 1) / 2.0;
-  }
-  blocks.origin = grid.PointAt(first_centre);
-  return blocks;
+  const auto along = [&](std::size_t axis) { return DivideUp(grid.size[axis], kBlock); };
+  // Look-ups need two along x.
+  return Coarsened(grid, {std::max<std::size_t>(along(0), 2), along(1), along(2)},
+                   {kBlock, kBlock, kBlock});
 }
 
 class BlockSearch {

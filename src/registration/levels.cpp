@@ -6,6 +6,7 @@
 
 #include "core/kernel_sources.h"
 #include "filter/convolve.h"
+#include "registration/pyramid.h"
 
 namespace voxcl {
 namespace {
@@ -50,19 +51,17 @@ Shrinking AlongAxis(std::size_t axis, const Grid& from, const Grid& to) {
 
 Grid LevelSource::GridAt(double voxel) const {
   const Grid& grid = image.GetGrid();
-  Grid level = grid;
-  Vector3 first_centre{};
+  Size3 counts{};
+  Vector3 factors{};
   for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
     const auto size = static_cast<double>(grid.size[axis]);
     double count = std::clamp(std::round(size * grid.spacing[axis] / voxel), 1.0, size);
     if (count > size / kLeastShrink) count = size;
     if (axis == 0) count = std::max(count, 2.0);
-    level.size[axis] = static_cast<std::size_t>(count);
-    level.spacing[axis] *= size / count;
-    first_centre[axis] = (size / count - 1) / 2;
+    counts[axis] = static_cast<std::size_t>(count);
+    factors[axis] = size / count;
   }
-  level.origin = grid.PointAt(first_centre);
-  return level;
+  return Coarsened(grid, counts, factors);
 }
 
 double LevelSource::LevelWith(double count) const {
@@ -70,7 +69,7 @@ double LevelSource::LevelWith(double count) const {
   constexpr double kGrowth = 1.02;
   const double longest = BoundsOf(grid).sizes().maxCoeff() / 2;
   double voxel = grid.SmallestSpacing();
-  while (voxel<longest&& static_cast<double>(GridAt(voxel).VoxelCount())> count) {
+  while (voxel < longest && count < static_cast<double>(GridAt(voxel).VoxelCount())) {
     voxel *= kGrowth;
   }
   return voxel;

@@ -22,7 +22,8 @@ constexpr double kRoundOff = 1e-4;
 /// all of them weigh alike whatever the image's shape.
 class Motions {
  public:
-  Motions(const Grid& grid, TransformKind kind) : rigid_(kind == TransformKind::kRigid) {
+  Motions(const Grid& grid, TransformKind kind) {
+    const bool rigid = kind == TransformKind::kRigid;
     const Eigen::Affine3d to_point = CentredIndexToPoint(grid);
     const Eigen::Array3d size = 2 * CentreIndex(grid).array() + 1;
     const Eigen::Matrix3d spread =
@@ -35,9 +36,9 @@ class Motions {
     };
     for (int a = 0; a < axes; ++a) {
       basis_.emplace_back() << Eigen::Matrix3d::Zero(), unit.col(a);
-      for (int b = rigid_ ? a + 1 : 0; b < axes; ++b) {
+      for (int b = rigid ? a + 1 : 0; b < axes; ++b) {
         const Eigen::Matrix3d shear = unit.col(a) * unit.col(b).transpose();
-        add(rigid_ ? Eigen::Matrix3d(shear - shear.transpose()) : shear);
+        add(rigid ? Eigen::Matrix3d(shear - shear.transpose()) : shear);
       }
     }
   }
@@ -74,7 +75,6 @@ class Motions {
   }
 
  private:
-  bool rigid_;
   Eigen::Vector3d centre_;
   std::vector<Matrix34> basis_;
 };

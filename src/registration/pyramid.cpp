@@ -17,16 +17,13 @@ constexpr double kKernelError = 0.1;
 constexpr std::size_t kKernelRadius = 32;
 
 Grid ShrunkGrid(const Grid& grid, const Size3& factors) {
-  Grid shrunk = grid;
-  Vector3 first_centre{};
-  for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
-    const auto factor = static_cast<double>(factors[axis]);
-    shrunk.size[axis] /= factors[axis];
-    shrunk.spacing[axis] *= factor;
-    first_centre[axis] = (factor - 1) / 2;
+  Size3 size{};
+  Vector3 lengths{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    size[axis] = grid.size[axis] / factors[axis];
+    lengths[axis] = static_cast<double>(factors[axis]);
   }
-  shrunk.origin = grid.PointAt(first_centre);
-  return shrunk;
+  return Coarsened(grid, size, lengths);
 }
 
 DeviceImage Blur(const DeviceImage& image, const Size3& factors) {
@@ -43,6 +40,18 @@ DeviceImage Blur(const DeviceImage& image, const Size3& factors) {
 }
 
 }  // namespace
+
+Grid Coarsened(const Grid& grid, const Size3& size, const Vector3& factors) {
+  Grid coarse = grid;
+  Vector3 first_centre{};
+  for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
+    coarse.size[axis] = size[axis];
+    coarse.spacing[axis] *= factors[axis];
+    first_centre[axis] = (factors[axis] - 1) / 2;
+  }
+  coarse.origin = grid.PointAt(first_centre);
+  return coarse;
+}
 
 std::vector<PyramidLevel> HalvingPyramid(const std::vector<std::size_t>& iterations) {
   constexpr std::size_t kMostLevels = 10;

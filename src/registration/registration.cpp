@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/require.h"
-#include "filter/convolve.h"
 #include "registration/block_search.h"
 #include "registration/deformation.h"
 #include "registration/intensity.h"
