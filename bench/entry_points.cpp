@@ -59,6 +59,15 @@ void Measure(Timing& timing, const DeviceImage& on_device, void* output, Residen
   timing.host_seconds = MedianSeconds(*device, timing.repeats, host);
 }
 
+/// For work that takes either kind of image, and returns its result on the host.
+template <class Work>
+auto MeasureBoth(Timing& timing, const Volume& volume, const Work& work) {
+  const DeviceImage on_device(*device, volume.View());
+  timing.resident_seconds = MedianSeconds(*device, timing.repeats, [&] { return work(on_device); });
+  timing.host_seconds = MedianSeconds(*device, timing.repeats, [&] { return work(volume.View()); });
+  return work(on_device);
+}
+
 struct Orbit {
   ViewGeometry first;
   double arc;
@@ -170,6 +179,59 @@ const char* TimeWarp(const Volume* volume, const void* displacements, void* warp
     Measure(
         *timing, output, warped, [&] { resampler.Warp(input, on_device, output); },
         [&] { return resampler.Warp(volume->View(), field); });
+  });
+}
+
+/// `results` gets the sum, the minimum, the maximum and the deviation.
+const char* TimeStatistics(const Volume* volume, std::array<double, 4>* results, Timing* timing) {
+  return Guarded([&] {
+    const ImageStatistics statistics(*device);
+    const ImageSummary summary =
+        MeasureBoth(*timing, *volume, [&](const auto& image) { return statistics.Run(image); });
+    *results = {summary.sum, summary.min, summary.max, summary.std};
+  });
+}
+
+const char* TimeHistogram(const Volume* volume, int bins, double highest, std::uint64_t* counts,
+                          Timing* timing) {
+  return Guarded([&] {
+    const HistogramOptions options{static_cast<std::size_t>(bins), {{0, highest}}};
+    const ImageStatistics statistics(*device);
+    const Histogram histogram = MeasureBoth(
+        *timing, *volume, [&](const auto& image) { return statistics.CountBins(image, options); });
+    std::copy(histogram.counts.begin(), histogram.counts.end(), counts);
+  });
+}
+
+const char* TimeMedian(const Volume* volume, int radius, void* filtered, Timing* timing) {
+  return Guarded([&] {
+    const MedianFilter median(*device, static_cast<std::size_t>(radius));
+    const DeviceImage input(*device, volume->View());
+    const DeviceImage output(*device, volume->Format());
+    Measure(
+        *timing, output, filtered, [&] { median.Run(input, output); },
+        [&] { return median.Run(volume->View()); });
+  });
+}
+
+/// The boxes tile the frame. `pinned` gets the median and the 99th percentile from pinned memory.
+const char* TimeCentroids(const Volume* frame, int box, PixelPoint* shifts,
+                          std::array<double, 2>* pinned, Timing* timing) {
+  return Guarded([&] {
+    const double radius = (box - 1) / 2.0;
+    std::vector<PixelPoint> references;
+    for (std::size_t y = 0; y < frame->size[1]; y += box) {
+      for (std::size_t x = 0; x < frame->size[0]; x += box) {
+        references.push_back({static_cast<double>(x) + radius, static_cast<double>(y) + radius});
+      }
+    }
+    const Centroider centroider(*device, references, {radius});
+    const auto run = [&](const auto& image) { return centroider.Run(image); };
+    for (const Spot& spot : MeasureBoth(*timing, *frame, run)) *shifts++ = spot.shift;
+    const PinnedImage camera(*device, frame->Format());
+    std::memcpy(camera.Data(), frame->data, camera.Format().Bytes());
+    const auto seconds = SortedSeconds(*device, timing->repeats, [&] { return run(camera); });
+    *pinned = {seconds[seconds.size() / 2], seconds[seconds.size() * 99 / 100]};
   });
 }
 

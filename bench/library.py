@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from fdk_workloads import Workload
+
 from measure import Array, Run
 
 PIXEL_TYPES = [np.uint8, np.int16, np.uint16, np.float32]
@@ -98,8 +99,28 @@ class Voxcl:
         warped = np.empty_like(volume)
         return self._time("TimeWarp", warped, _volume(volume), _address(field), _address(warped))
 
-    def _time(self, function: str, result: Array, *arguments: Any) -> Run:
-        timing = Timing(self.repeats)
+    def statistics(self, volume: Array) -> Run:
+        results = np.empty(4)
+        return self._time("TimeStatistics", results, _volume(volume), _address(results))
+
+    def histogram(self, volume: Array, bins: int, highest: float) -> Run:
+        counts = np.empty(bins, np.uint64)
+        arguments = (_volume(volume), bins, float(highest), _address(counts))
+        return self._time("TimeHistogram", counts, *arguments)
+
+    def median(self, volume: Array, radius: int) -> Run:
+        filtered = np.empty_like(volume)
+        return self._time("TimeMedian", filtered, _volume(volume), radius, _address(filtered))
+
+    def centroids(self, frame: Array, box: int, repeats: int) -> Run:
+        shifts, pinned = np.empty((frame.size // box**2, 2)), np.empty(2)
+        arguments = (_volume(frame[None]), box, _address(shifts), _address(pinned))
+        run = self._time("TimeCentroids", shifts, *arguments, repeats=repeats)
+        run.seconds["pinned"], run.seconds["p99"] = pinned
+        return run
+
+    def _time(self, function: str, result: Array, *arguments: Any, repeats: int = 0) -> Run:
+        timing = Timing(repeats or self.repeats)
         self._call(function, *arguments, ctypes.byref(timing))
         times = {"resident": timing.resident_seconds, "host": timing.host_seconds}
         return Run("voxcl", result, times)

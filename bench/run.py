@@ -7,19 +7,36 @@ from pathlib import Path
 import demons
 import fdk
 import fdk_kinds
+import measuring
 import rotation
+import spots
 import warp
 from library import Voxcl
+
 from measure import print_row
 
-BENCHMARKS = {"fdk": fdk, "kinds": fdk_kinds, "demons": demons, "rotation": rotation, "warp": warp}
+BENCHMARKS = {
+    "fdk": fdk,
+    "kinds": fdk_kinds,
+    "demons": demons,
+    "rotation": rotation,
+    "warp": warp,
+    "measure": measuring,
+    "spots": spots,
+}
+MEASURING = [
+    *("measure:stats-512-float32", "measure:stats-512-uint16", "spots:60x16"),
+    *("measure:median1-4096-float32", "measure:median1-4096-uint16"),
+]
 GPU_WORK = [
     *("fdk:M", "fdk:L", "demons:256-classic", "demons:256-symmetric", "demons:256-diffeomorphic"),
     *("rotation:512-float32", "rotation:512-uint16", "rotation:512-float32-cubic", "warp:512"),
+    *(*MEASURING, "measure:median1-512-float32", "measure:median1-512-uint16"),
 ]
 CPU_WORK = [
     *("fdk:S", "demons:128-classic", "demons:128-symmetric", "demons:128-diffeomorphic"),
     *("rotation:250-float32", "rotation:250-uint16", "rotation:250-uint16-cubic", "warp:250"),
+    *(*MEASURING, "measure:median1-250-float32", "measure:median1-250-uint16"),
 ]
 
 

@@ -6,9 +6,9 @@
 #include <chrono>
 #include <vector>
 
-/// The median after one warm-up. Freeing a result is not timed.
+/// The times after one warm-up. Freeing a result is not timed.
 template <class Work>
-double MedianSeconds(const voxcl::Device& device, int repeats, Work&& work) {
+std::vector<double> SortedSeconds(const voxcl::Device& device, int repeats, Work&& work) {
   std::vector<double> seconds;
   for (int run = 0; run <= repeats; ++run) {
     const auto start = std::chrono::steady_clock::now();
@@ -18,5 +18,10 @@ double MedianSeconds(const voxcl::Device& device, int repeats, Work&& work) {
     if (run > 0) seconds.push_back(time.count());
   }
   std::sort(seconds.begin(), seconds.end());
-  return seconds.at(seconds.size() / 2);
+  return seconds;
+}
+
+template <class Work>
+double MedianSeconds(const voxcl::Device& device, int repeats, Work&& work) {
+  return SortedSeconds(device, repeats, work).at(repeats / 2);
 }

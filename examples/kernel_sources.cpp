@@ -8,8 +8,11 @@
 
 int main() {
   for (const auto& [name, source] :
-       {std::pair{"Demons", voxcl::Demons::GetOpenCLSource()},
+       {std::pair{"Centroider", voxcl::Centroider::GetOpenCLSource()},
+        std::pair{"Demons", voxcl::Demons::GetOpenCLSource()},
         std::pair{"Fdk", voxcl::Fdk::GetOpenCLSource()},
+        std::pair{"ImageStatistics", voxcl::ImageStatistics::GetOpenCLSource()},
+        std::pair{"MedianFilter", voxcl::MedianFilter::GetOpenCLSource()},
         std::pair{"Registration", voxcl::Registration::GetOpenCLSource()},
         std::pair{"Resampler", voxcl::Resampler::GetOpenCLSource()},
         std::pair{"Rotation", voxcl::Rotation::GetOpenCLSource()}}) {

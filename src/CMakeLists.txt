@@ -24,7 +24,9 @@ add_library(voxcl
   core/device_list.cpp
   core/image.cpp
   core/kernel.cpp
+  core/keys.cpp
   core/operands.cpp
+  core/pinned_image.cpp
   core/pixel_options.cpp
   core/program_cache.cpp
   core/runtime.cpp
@@ -33,6 +35,16 @@ add_library(voxcl
   core/tuning.cpp
   filter/convolve.cpp
   filter/gaussian.cpp
+  measure/centroid.cpp
+  measure/find_spots.cpp
+  measure/frames.cpp
+  measure/histogram.cpp
+  measure/median.cpp
+  measure/spot_kernel.cpp
+  measure/statistics.cpp
+  measure/strips.cpp
+  measure/summarise.cpp
+  measure/summary_parts.cpp
   reconstruction/backprojector.cpp
   reconstruction/corrector.cpp
   reconstruction/coverage.cpp
@@ -110,8 +122,11 @@ function(embed_kernel class header kernel)
   target_sources(voxcl PRIVATE ${output})
 endfunction()
 
+embed_kernel(Centroider voxcl/centroid.h measure/centroid.cl)
 embed_kernel(Demons voxcl/demons.h registration/demons.cl)
 embed_kernel(Fdk voxcl/fdk.h reconstruction/fdk.cl)
+embed_kernel(ImageStatistics voxcl/statistics.h measure/statistics.cl)
+embed_kernel(MedianFilter voxcl/median.h measure/median.cl)
 embed_kernel(Registration voxcl/registration.h registration/register.cl)
 embed_kernel(Resampler voxcl/resampler.h resample/resample.cl)
 embed_kernel(BlockSearchKernels core/kernel_sources.h registration/block_search.cl)

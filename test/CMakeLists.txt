@@ -3,6 +3,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_executable(voxcl_tests
+  centroid_test.cpp
   command_line.cpp
   command_line_test.cpp
   correction_test.cpp
@@ -18,6 +19,9 @@ add_executable(voxcl_tests
   itk_fdk_filter_test.cpp
   itk_resample_filter_test.cpp
   itk_resampling_reference.cpp
+  measure_command_test.cpp
+  measure_reference.cpp
+  median_test.cpp
   real_data_test.cpp
   real_registration_test.cpp
   register_command_test.cpp
@@ -29,6 +33,7 @@ add_executable(voxcl_tests
   scan_kinds_test.cpp
   scene.cpp
   small_kernels_test.cpp
+  statistics_test.cpp
   support.cpp
   vendor_files_test.cpp)
 target_compile_definitions(voxcl_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)

@@ -138,7 +138,7 @@ TEST_F(ResamplingFiles, PointsAreReadAsSavedOrRefusedByTheirCause) {
     EXPECT_THAT(PointsIn(text), ElementsAre(Vector3{1.5, -2, 3}, Vector3{4, 5, 6})) << text;
   }
   EXPECT_REFUSED(PointsIn("1,5 2 3,5\n"), FileError, "line 1");
-  EXPECT_REFUSED(PointsIn("1,5;2;3\n"), FileError, "\"1,5\"");
+  EXPECT_REFUSED(PointsIn("1,500;2;3\n"), FileError, "\"1,500\"");
   EXPECT_THAT(PointsIn("z\tname\ty\tx\r1\tleft tip\t2\t3"), ElementsAre(Vector3{3, 2, 1}));
   EXPECT_REFUSED(PointsIn("1,2,3\n#N/A,2,3\n"), FileError, "line 2 has \"#N/A\"");
   EXPECT_THAT(PointsIn("name\tx\ty\tz\tscore\n\t4\t5\t6\t0.9"), ElementsAre(Vector3{4, 5, 6}));

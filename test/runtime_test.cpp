@@ -44,10 +44,14 @@ TEST(DeviceSelection, NoMatchIsAnErrorThatListsTheDevices) {
 
 TEST(KernelSources, LinkFromOutsideTheLibraryAndCompile) {
   const Device device;
-  const std::map<const char*, const char*> kernels{{Fdk::GetOpenCLSource(), "WeighLines"},
-                                                   {Demons::GetOpenCLSource(), "SmoothingPass"},
-                                                   {Registration::GetOpenCLSource(), "FindStress"},
-                                                   {Rotation::GetOpenCLSource(), "Resample"}};
+  const std::map<const char*, const char*> kernels{
+      {Fdk::GetOpenCLSource(), "WeighLines"},
+      {Centroider::GetOpenCLSource(), "FindCentroids"},
+      {ImageStatistics::GetOpenCLSource(), "Summarise"},
+      {MedianFilter::GetOpenCLSource(), "MedianByNetwork"},
+      {Demons::GetOpenCLSource(), "SmoothingPass"},
+      {Registration::GetOpenCLSource(), "FindStress"},
+      {Rotation::GetOpenCLSource(), "Resample"}};
   for (const auto& [source, name] : kernels) {
     const auto program =
         compute::program::build_with_source(source, compute::context(device.Context()), "-w");

@@ -3,6 +3,7 @@
 
 #include "fdk_reference.h"
 #include "itk_reference.h"
+#include "measure_reference.h"
 #include "support.h"
 
 namespace voxcl::test {
@@ -108,6 +109,49 @@ TEST_P(SmallKernels, HistogramMatching) {
   EXPECT_LT(LargestDifference(Values(MatchHistogram(source, source, {16, 3}, source).Download()),
                               Values(image)),
             1e-3);
+}
+
+TEST_P(SmallKernels, Statistics) {
+  for (const std::size_t doubles : {0, 1}) {
+    const Device device =
+        Open({{"double_precision", doubles}, {"stats_team", 4}, {"stats_depth", 2}});
+    for (const PixelType type :
+         {doubles == 0 ? PixelType::kInt16 : PixelType::kFloat32, PixelType::kFloat64}) {
+      const Image image = RandomImage({{{45, 4, 3}}, type}, 1);
+      const Image mask = RandomMask(image.GetGrid(), PixelType::kUInt8, 2);
+      const Selection selection{Region{{2, 1, 0}, {43, 3, 3}}, DeviceImage(device, mask)};
+      const ImageStatistics statistics(device);
+      ExpectSummary(statistics.Run(image), image);
+      ExpectSummary(statistics.Run(image, selection), image, selection.region, &mask);
+      ExpectHistogram(statistics.CountBins(image, {doubles == 0 ? 7U : 9000U}, selection), image,
+                      selection.region, &mask);
+    }
+  }
+}
+
+TEST_P(SmallKernels, Median) {
+  const Image image = RandomImage({{{35, 3, 3}}, PixelType::kInt16}, 1);
+  for (const std::size_t network : {0, 27}) {
+    const Device device = Open({{"median_network", network}});
+    for (const Size3& radius : {Size3{1, 1, 1}, Size3{2, 1, 0}}) {
+      EXPECT_EQ(Values(MedianFilter(device, radius).Run(image)), ItkMedian(image, radius));
+    }
+  }
+}
+
+TEST_P(SmallKernels, Centroids) {
+  const Image frame = SpotFrame({{{23, 11, 1}}, PixelType::kUInt16}, {{4, 5}, {18, 6}}, 1.2);
+  CentroidOptions options{5, 2, 0.9,
+                          std::make_shared<Image>(SpotFrame(frame.Format(), {}, 1, 0, 1))};
+  options.relative_threshold = 0.1;
+  for (const std::vector<double>& window : {std::vector<double>{}, {1.5}}) {
+    options.window = window;
+    const std::vector<Spot> spots =
+        Centroider(Open(), {{3, 4}, {19, 7}, {-50, 99}}, options).Run(frame);
+    EXPECT_NEAR(spots[0].position[0], 4, 1e-3);
+    EXPECT_NEAR(spots[1].position[1], 6, 1e-3);
+    EXPECT_EQ(spots[2].status, SpotStatus::kOffImage);
+  }
 }
 
 TEST_P(SmallKernels, FieldAlgebra) {

@@ -17,6 +17,10 @@ inline constexpr std::array<PixelType, 4> kCommonTypes{PixelType::kUInt8, PixelT
 inline constexpr std::array<PixelType, 6> kOtherTypes{PixelType::kInt8,   PixelType::kInt32,
                                                       PixelType::kUInt32, PixelType::kInt64,
                                                       PixelType::kUInt64, PixelType::kFloat64};
+inline constexpr std::array kAllTypes{PixelType::kUInt8,   PixelType::kInt16, PixelType::kUInt16,
+                                      PixelType::kFloat32, PixelType::kInt8,  PixelType::kInt32,
+                                      PixelType::kUInt32,  PixelType::kInt64, PixelType::kUInt64,
+                                      PixelType::kFloat64};
 inline constexpr std::array kInterpolations{Interpolation::kNearest, Interpolation::kLinear,
                                             Interpolation::kCubic};
 inline constexpr std::array kVariants{DemonsVariant::kClassic, DemonsVariant::kSymmetric,

@@ -25,6 +25,12 @@ class VOXCL_EXPORT FileError : public Error {
   using Error::Error;
 };
 
+/// An exact result does not fit its type.
+class VOXCL_EXPORT OverflowError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// There is no OpenCL driver, or no device matches the selector.
 class VOXCL_EXPORT DeviceNotFound : public Error {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <voxcl/centroid.h>
 #include <voxcl/correction.h>
 #include <voxcl/demons.h>
 #include <voxcl/device.h>
@@ -8,10 +9,13 @@
 #include <voxcl/fdk.h>
 #include <voxcl/field.h>
 #include <voxcl/image.h>
+#include <voxcl/median.h>
 #include <voxcl/phantom.h>
+#include <voxcl/pinned_image.h>
 #include <voxcl/registration.h>
 #include <voxcl/resampler.h>
 #include <voxcl/rotation.h>
 #include <voxcl/scan_geometry.h>
 #include <voxcl/scan_survey.h>
+#include <voxcl/statistics.h>
 #include <voxcl/warp.h>

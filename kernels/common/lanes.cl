@@ -37,6 +37,14 @@
 #define FIRST_LANE(value) (value).s0
 #endif
 
+// A GPU needs constant indices to keep arrays in registers. For a CPU, unrolling the rare paths
+// only makes compiling slow.
+#if LANES == 1
+#define UNROLL_ON_GPU _Pragma("unroll")
+#else
+#define UNROLL_ON_GPU _Pragma("unroll 1")
+#endif
+
 #if VENDOR_EXTENSIONS && LANES == 16 && defined(__AVX512F__)
 #define HAVE_AVX512 1
 #else

@@ -12,14 +12,6 @@
 #define RUN 1
 #endif
 
-// A GPU needs constant indices to keep arrays in registers. For a CPU, unrolling the rare paths
-// only makes compiling slow.
-#if LANES == 1
-#define UNROLL_ON_GPU _Pragma("unroll")
-#else
-#define UNROLL_ON_GPU _Pragma("unroll 1")
-#endif
-
 typedef struct {
   REAL at[RADIUS + 1];  // Centre first.
 } Taps;

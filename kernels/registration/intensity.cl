@@ -1,4 +1,4 @@
-// Masks, statistics and histogram matching of packed float images. A value that is not finite
+// Masks, samples and histogram matching of packed float images. A value that is not finite
 // marks a voxel as left out.
 //
 // A work-item visits `count` values `step` apart: neighbours on a CPU, and on a GPU values that lie
@@ -22,21 +22,6 @@ kernel void MaskOut(Share share, global float* restrict image, global const floa
   }
 }
 
-// Each work-item gives its lowest and highest value, its sum and its count.
-kernel void Summarise(Share share, global const float* restrict image,
-                      global float4* restrict parts) {
-  float lowest = INFINITY, highest = -INFINITY, sum = 0, count = 0;
-  FOR_OWN_VALUES(share) {
-    const float value = image[at];
-    if (!(fabs(value) < INFINITY)) continue;
-    lowest = min(lowest, value);
-    highest = max(highest, value);
-    sum += value;
-    count += 1;
-  }
-  parts[get_global_id(0)] = (float4)(lowest, highest, sum, count);
-}
-
 // Picks the eight corners, and then values at even steps of the golden ratio, which no row or slice
 // pitch can fall in with.
 kernel void SampleValues(global const float* restrict image, int4 size,
@@ -46,18 +31,6 @@ kernel void SampleValues(global const float* restrict image, int4 size,
   const long corner = (item & 1) * (size.x - 1) + (item >> 1 & 1) * (slice - size.x) +
                       (item >> 2) * slice * (size.z - 1);
   sample[item] = image[item < 8 ? corner : mul_hi(item * golden, (ulong)(slice * size.z))];
-}
-
-// Groups take turns among several copies of the histogram, so that their increments seldom meet.
-kernel void CountBins(Share share, global const float* restrict image, float threshold,
-                      float bins_per_unit, int bins, int copies, global uint* counts) {
-  counts += get_group_id(0) % copies * bins;
-  FOR_OWN_VALUES(share) {
-    const float value = image[at];
-    if (value >= threshold && value < INFINITY) {
-      atomic_inc(counts + (int)min((value - threshold) * bins_per_unit, bins - 1.0f));
-    }
-  }
 }
 
 // Each piece is its start, its value there, and its slope. The outer ones extend without limit.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <voxcl/centroid.h>
 #include <voxcl/demons.h>
 #include <voxcl/fdk.h>
 #include <voxcl/itk/projection_files.h>
@@ -193,6 +194,45 @@ struct JacobianCommand : FieldArguments {
 
 struct PointsCommand : FieldArguments {
   std::string points;
+  void Run() const;
+};
+
+/// What centroid, stats and median share.
+struct MeasureArguments {
+  std::string device;
+  std::string input;
+  std::optional<std::size_t> volume;
+};
+
+struct CentroidCommand : MeasureArguments {
+  std::string reference;
+  std::string reference_image;
+  double least_height = kLeastSpotHeight;
+  std::string reference_output;
+  std::string dark;
+  CentroidOptions options;
+  std::optional<double> window;
+  std::string windows;
+  std::string output;
+  std::string preview;
+  bool json = false;
+  void Run() const;
+};
+
+struct StatsCommand : MeasureArguments {
+  std::string mask;
+  std::vector<std::size_t> region;
+  std::vector<std::size_t> median_radius;
+  std::optional<std::size_t> bins;
+  std::vector<double> range;
+  bool json = false;
+  void Run() const;
+};
+
+struct MedianCommand : MeasureArguments {
+  std::vector<std::size_t> radius{1};
+  std::string output;
+  std::string preview;
   void Run() const;
 };
 

@@ -1,7 +1,10 @@
 #include "cli/common.h"
 
+#include <fmt/format.h>
+
 #include <boost/timer/progress_display.hpp>
 #include <chrono>
+#include <cmath>
 #include <iostream>
 #include <memory>
 
@@ -18,6 +21,10 @@ Progress ProgressBar(std::string title) {
       bar = std::make_shared<boost::timer::progress_display>(total, std::cerr, title + "\n");
     *bar += done - bar->count();
   };
+}
+
+std::string JsonNumber(double value) {
+  return std::isfinite(value) ? fmt::to_string(value) : "null";
 }
 
 void Note(const std::string& message) { std::cerr << "voxcl: note: " << message << '\n'; }

@@ -15,6 +15,9 @@ Progress ProgressBar(std::string title);
 /// Tells the user something on standard error.
 void Note(const std::string& message);
 
+/// The shortest text that reads back as the same number, or null: JSON has no NaN or infinity.
+std::string JsonNumber(double value);
+
 /// One of RTK's rules for a list that is too short: the missing values keep their default.
 template <std::size_t kCount, class Value>
 std::array<Value, kCount> Overlaid(const std::vector<Value>& given,

@@ -57,11 +57,4 @@ Grid GridLike(const std::string& file, const Grid& otherwise) {
   return grid;
 }
 
-Vector3 PerAxis(const std::vector<double>& given, const Grid& grid, const char* option) {
-  Require(given.size() == 1 || given.size() == grid.dimension,
-          "{} takes 1 or {} values for a {}D image, not {}", option, grid.dimension, grid.dimension,
-          given.size());
-  return Filled<3>(given);
-}
-
 }  // namespace voxcl::cli

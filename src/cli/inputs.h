@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/common.h"
+#include "core/require.h"
 
 namespace voxcl::cli {
 
@@ -29,6 +31,13 @@ DevicePair ReadPair(const PairArguments& given);
 Grid GridLike(const std::string& file, const Grid& otherwise);
 
 /// An option's one value for every axis, or its values for each.
-Vector3 PerAxis(const std::vector<double>& given, const Grid& grid, const char* option);
+template <class Value>
+std::array<Value, 3> PerAxis(const std::vector<Value>& given, const Grid& grid,
+                             const char* option) {
+  Require(given.size() == 1 || given.size() == grid.dimension,
+          "{} takes 1 or {} values for a {}D image, not {}", option, grid.dimension, grid.dimension,
+          given.size());
+  return Filled<3>(given);
+}
 
 }  // namespace voxcl::cli

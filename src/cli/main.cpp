@@ -12,8 +12,9 @@ constexpr int kFailure = 1;
 constexpr int kUsageError = 2;
 
 int Run(int argc, char** argv) {
-  CLI::App app("Cone-beam reconstruction, registration and resampling on any OpenCL device",
-               "voxcl");
+  CLI::App app(
+      "Cone-beam reconstruction, registration, resampling and measuring on any OpenCL device",
+      "voxcl");
   app.set_version_flag("--version", VOXCL_VERSION);
   app.require_subcommand(0, 1);
   AddCommands(app);

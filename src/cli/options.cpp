@@ -52,8 +52,8 @@ void AddSimulate(CLI::App& app) {
 }  // namespace
 
 void AddCommands(CLI::App& app) {
-  for (const auto add :
-       {AddDevices, AddDemo, AddSimulate, AddFdk, AddRegister, AddDemons, AddResampling, AddField})
+  for (const auto add : {AddDevices, AddDemo, AddSimulate, AddFdk, AddRegister, AddDemons,
+                         AddResampling, AddField, AddMeasuring})
     add(app);
 }
 

@@ -17,6 +17,7 @@ void AddRegister(CLI::App& app);
 void AddDemons(CLI::App& app);
 void AddResampling(CLI::App& app);
 void AddField(CLI::App& app);
+void AddMeasuring(CLI::App& app);
 
 // The kinds of option that several commands have.
 

@@ -65,30 +65,21 @@ std::vector<float> Slices(const Image& image) {
   return values;
 }
 
-/// Spreads the values of some slices over the greys.
-class Shades {
- public:
-  explicit Shades(const std::vector<float>& values) {
-    constexpr double kClipped = 0.005;
-    std::vector<float> shown{0};
-    std::copy_if(values.begin(), values.end(), std::back_inserter(shown),
-                 [](float value) { return std::isfinite(value); });
-    black_ = Quantile(shown, kClipped);
-    white_ = Quantile(shown, 1 - kClipped);
-  }
-
-  std::uint8_t operator()(float value) const {
-    constexpr float kWhite = 255;
-    return static_cast<std::uint8_t>(
-        value > black_ ? kWhite * std::min((value - black_) / (white_ - black_), 1.0F) : 0);
-  }
-
- private:
-  float black_;
-  float white_;
-};
-
 }  // namespace
+
+Shades::Shades(const std::vector<float>& values, double clipped) {
+  std::vector<float> shown{0};
+  std::copy_if(values.begin(), values.end(), std::back_inserter(shown),
+               [](float value) { return std::isfinite(value); });
+  black_ = Quantile(shown, clipped);
+  white_ = Quantile(shown, 1 - clipped);
+}
+
+std::uint8_t Shades::operator()(float value) const {
+  constexpr float kWhite = 255;
+  return static_cast<std::uint8_t>(
+      value > black_ ? kWhite * std::min((value - black_) / (white_ - black_), 1.0F) : 0);
+}
 
 ImageFormat PreviewFormat(const Grid& grid) {
   Grid sheet{{PlanesOf(grid).size() * kPanelSide, kPanelSide, 1}};

@@ -30,6 +30,12 @@ PixelType ArithmeticType(const Runtime& runtime, bool wanted) {
                                                              : PixelType::kFloat32;
 }
 
+RawArgument AsReals(PixelType real, const std::vector<double>& numbers) {
+  return real == PixelType::kFloat64
+             ? RawArgument(numbers)
+             : RawArgument(std::vector<float>(numbers.begin(), numbers.end()));
+}
+
 PixelType BitsOf(PixelType type) {
   switch (SizeOf(type)) {
     case 1:

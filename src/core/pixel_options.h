@@ -17,6 +17,9 @@ struct PixelPath {
 /// float64 if that is `wanted` and the device has it, else float32.
 PixelType ArithmeticType(const Runtime& runtime, bool wanted);
 
+/// The numbers as a kernel argument of the type `real`: float32 or float64.
+RawArgument AsReals(PixelType real, const std::vector<double>& numbers);
+
 /// The integer type with `type`'s size.
 PixelType BitsOf(PixelType type);
 

@@ -56,39 +56,58 @@ Transfer::Transfer(Runtime& runtime)
         return compute::command_queue(runtime.Context(), compute::device(runtime.Info().id));
       })) {}
 
-Transfer::~Transfer() {
-  if (slots_ != nullptr)
-    clEnqueueUnmapMemObject(queue_, pinned_.get(), slots_, 0, nullptr, nullptr);
-  clFinish(queue_);
-}
+Transfer::~Transfer() { clFinish(queue_); }
 
 Transfer& Transfer::Of(Runtime& runtime) {
   return runtime.Keep<Transfer>("transfer", [&] { return std::make_unique<Transfer>(runtime); });
 }
 
+std::shared_ptr<std::byte> Transfer::Pin(std::size_t bytes) {
+  runtime_.RequireAllocatable(bytes, "pinned memory");
+  auto memory = runtime_.Checked(fmt::format("pin {} bytes", bytes), [&] {
+    const compute::buffer buffer(runtime_.Context(), bytes,
+                                 CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+    void* mapped = queue_.enqueue_map_buffer(buffer, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+    return std::shared_ptr<std::byte>(
+        static_cast<std::byte*>(mapped), [buffer, queue = queue_](std::byte* start) {
+          clEnqueueUnmapMemObject(queue, buffer.get(), start, 0, nullptr, nullptr);
+          clFinish(queue);
+        });
+  });
+  const std::lock_guard lock(pinned_mutex_);
+  pinned_.erase(std::remove_if(pinned_.begin(), pinned_.end(),
+                               [](const Pinned& old) { return old.start.expired(); }),
+                pinned_.end());
+  pinned_.push_back({memory, bytes});
+  return memory;
+}
+
+bool Transfer::IsPinned(const void* address) {
+  const std::lock_guard lock(pinned_mutex_);
+  return std::any_of(pinned_.begin(), pinned_.end(), [&](const Pinned& pinned) {
+    const auto start = reinterpret_cast<std::uintptr_t>(pinned.start.lock().get());
+    return start != 0 && reinterpret_cast<std::uintptr_t>(address) - start < pinned.bytes;
+  });
+}
+
 // Padded rows are always staged: drivers' rectangular copies disagree on which pitches they take.
-bool Transfer::CanCopyDirectly(const ImageFormat& format) const {
+bool Transfer::CanCopyDirectly(const ImageFormat& format, const void* host) {
   constexpr std::size_t kLeastShareOfSlot = 8;
-  return format.IsPacked() &&
-         (UsesHostMemory(runtime_) || format.Bytes() < slot_bytes_ / kLeastShareOfSlot);
+  return format.IsPacked() && (UsesHostMemory(runtime_) ||
+                               format.Bytes() < slot_bytes_ / kLeastShareOfSlot || IsPinned(host));
 }
 
 // Pinning takes tens of milliseconds, so it waits for the first large image.
 std::byte* Transfer::Slot(std::size_t chunk) {
-  if (slots_ == nullptr) {
-    const std::size_t bytes = kSlots * slot_bytes_;
-    pinned_ = compute::buffer(runtime_.Context(), bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
-    slots_ = static_cast<std::byte*>(
-        queue_.enqueue_map_buffer(pinned_, CL_MAP_READ | CL_MAP_WRITE, 0, bytes));
-  }
-  return slots_ + chunk % kSlots * slot_bytes_;
+  if (!slots_) slots_ = Pin(kSlots * slot_bytes_);
+  return slots_.get() + chunk % kSlots * slot_bytes_;
 }
 
 void Transfer::Upload(const ImageView& source, cl_mem target) {
   const std::size_t bytes = source.format.Packed().Bytes();
   const std::lock_guard lock(mutex_);
   runtime_.Checked(fmt::format("upload {} bytes", bytes), [&] {
-    if (CanCopyDirectly(source.format)) {
+    if (CanCopyDirectly(source.format, source.data)) {
       queue_.enqueue_write_buffer_async(compute::buffer(target), 0, bytes, source.data);
     } else {
       UploadStaged(source, target);
@@ -101,7 +120,7 @@ void Transfer::Download(cl_mem source, const ImageFormat& format, const MutableI
   runtime_.Finish();
   const std::lock_guard lock(mutex_);
   runtime_.Checked(fmt::format("download {} bytes", format.Bytes()), [&] {
-    if (CanCopyDirectly(format) && target.format.IsPacked()) {
+    if (CanCopyDirectly(format, target.data) && target.format.IsPacked()) {
       queue_.enqueue_read_buffer(compute::buffer(source), 0, format.Bytes(), target.data);
     } else {
       DownloadStaged(source, format, target);
@@ -151,6 +170,32 @@ void Transfer::DownloadStaged(cl_mem source, const ImageFormat& format,
                                  slot + (on_device - begin), bytes);
                    });
   }
+}
+
+QueuedUpload::QueuedUpload(Runtime& runtime, const ImageView& source, cl_mem target)
+    : runtime_(runtime) {
+  Transfer& transfer = Transfer::Of(runtime);
+  if (!transfer.CanCopyDirectly(source.format, source.data)) {
+    transfer.Upload(source, target);
+    return;
+  }
+  runtime.Checked("upload pixels", [&] {
+    ThrowOnFailure(clEnqueueWriteBuffer(runtime.Queue(), target, CL_FALSE, 0, source.format.Bytes(),
+                                        source.data, 0, nullptr, nullptr));
+  });
+}
+
+QueuedUpload::~QueuedUpload() {
+  if (std::uncaught_exceptions() > exceptions_) clFinish(runtime_.Queue());
+}
+
+const Buffer& Readback::Reserve(Runtime& runtime, std::size_t bytes, const char* purpose) {
+  if (bytes > bytes_) {
+    host_ = Transfer::Of(runtime).Pin(bytes);
+    buffer_ = runtime.Allocate(bytes, purpose);
+    bytes_ = bytes;
+  }
+  return buffer_;
 }
 
 }  // namespace voxcl

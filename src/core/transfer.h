@@ -4,7 +4,10 @@
 
 #include <array>
 #include <cstddef>
+#include <exception>
+#include <memory>
 #include <mutex>
+#include <vector>
 
 #include "core/runtime.h"
 
@@ -25,13 +28,19 @@ class Transfer {
   /// Fills `target`, which has no padding and which no queued kernel uses. Returns when done.
   void Upload(const ImageView& source, cl_mem target);
 
+  /// Whether an image at `host` is copied as fast without staging.
+  [[nodiscard]] bool CanCopyDirectly(const ImageFormat& format, const void* host);
+
+  /// Host memory that the device copies at the bus's speed. Images in it are never staged.
+  std::shared_ptr<std::byte> Pin(std::size_t bytes);
+
   /// Waits for the device's queue, then copies. Returns when done.
   void Download(cl_mem source, const ImageFormat& format, const MutableImageView& target);
 
  private:
   static constexpr std::size_t kSlots = 4;
 
-  [[nodiscard]] bool CanCopyDirectly(const ImageFormat& format) const;
+  [[nodiscard]] bool IsPinned(const void* address);
   std::byte* Slot(std::size_t chunk);
   void UploadStaged(const ImageView& source, cl_mem target);
   void DownloadStaged(cl_mem source, const ImageFormat& format, const MutableImageView& target);
@@ -40,8 +49,49 @@ class Transfer {
   std::size_t slot_bytes_;
   std::mutex mutex_;
   compute::command_queue queue_;
-  compute::buffer pinned_;
-  std::byte* slots_ = nullptr;
+  std::shared_ptr<std::byte> slots_;
+
+  struct Pinned {
+    std::weak_ptr<std::byte> start;
+    std::size_t bytes;
+  };
+  std::mutex pinned_mutex_;
+  std::vector<Pinned> pinned_;
+};
+
+/// An upload that the next kernel follows without a wait on the host, unless it needs staging. The
+/// caller waits for that kernel while this lives.
+class QueuedUpload {
+ public:
+  QueuedUpload(Runtime& runtime, const ImageView& source, cl_mem target);
+  /// If an exception unwinds the call instead, waits until the pixels have been read.
+  ~QueuedUpload();
+  QueuedUpload(const QueuedUpload&) = delete;
+  QueuedUpload& operator=(const QueuedUpload&) = delete;
+
+ private:
+  Runtime& runtime_;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+/// A buffer for small results, which come back through pinned memory. Allocating either takes
+/// longer than a small operation, so both are kept and grow as needed.
+class Readback {
+ public:
+  /// Returns the buffer, with at least `bytes`.
+  const Buffer& Reserve(Runtime& runtime, std::size_t bytes, const char* purpose);
+
+  /// Waits for queued work. The values last until the next call.
+  template <class Value>
+  const Value* Fetch(Runtime& runtime, std::size_t count) {
+    runtime.Read(buffer_.Memory(), host_.get(), count * sizeof(Value));
+    return reinterpret_cast<const Value*>(host_.get());
+  }
+
+ private:
+  Buffer buffer_;
+  std::shared_ptr<std::byte> host_;
+  std::size_t bytes_ = 0;
 };
 
 /// Whether kernels should work on host pixels in place.

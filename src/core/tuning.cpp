@@ -63,6 +63,21 @@ constexpr std::array kSettings{
     Setting{"fdk_group_z", &Tuning::fdk_group_z, 16, 1},
     Setting{"fdk_columns", &Tuning::fdk_columns, 1, 16},
     Setting{"fdk_run", &Tuning::fdk_run, 32, 256},
+    // For statistics: the work-items of a team, the teams of a group, the vectors that a work-item
+    // loads at once, and the groups for each compute unit.
+    Setting{"stats_team", &Tuning::stats_team, 32, 1},
+    Setting{"stats_teams", &Tuning::stats_teams, 8, 1},
+    Setting{"stats_depth", &Tuning::stats_depth, 16, 16},
+    Setting{"stats_unit_groups", &Tuning::stats_unit_groups, 4, 8},
+    // A median group, the outputs of a work-item, and the largest window for a sorting network.
+    Setting{"median_group_x", &Tuning::median_group_x, 32, 32},
+    Setting{"median_group_y", &Tuning::median_group_y, 8, 8},
+    Setting{"median_run", &Tuning::median_run, 32, 8},
+    Setting{"median_network", &Tuning::median_network, 125, 125, 0},
+    // The group that sums a small search box, and the boxes that it takes in turn.
+    Setting{"spot_group_x", &Tuning::spot_group_x, 16, 1},
+    Setting{"spot_group_y", &Tuning::spot_group_y, 2, 1},
+    Setting{"spot_run", &Tuning::spot_run, 1, 16},
 };
 
 }  // namespace

@@ -42,6 +42,17 @@ struct Tuning {
   std::size_t fdk_group_z = 0;
   std::size_t fdk_columns = 0;
   std::size_t fdk_run = 0;
+  std::size_t stats_team = 0;
+  std::size_t stats_teams = 0;
+  std::size_t stats_depth = 0;
+  std::size_t stats_unit_groups = 0;
+  std::size_t median_group_x = 0;
+  std::size_t median_group_y = 0;
+  std::size_t median_run = 0;
+  std::size_t median_network = 0;
+  std::size_t spot_group_x = 0;
+  std::size_t spot_group_y = 0;
+  std::size_t spot_run = 0;
 };
 
 Tuning ChooseTuning(const DeviceInfo& device, const DeviceOptions& options);

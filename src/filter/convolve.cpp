@@ -61,9 +61,6 @@ void Convolve(Runtime& runtime, const ImagePart& input, const ImagePart& output,
                                    .Define("MIRROR", boundary == Boundary::kMirror)
                                    .Define("RUN", tuning.convolve_run)
                                    .Only(name);
-  const RawArgument weights = real == PixelType::kFloat64
-                                  ? RawArgument(taps)
-                                  : RawArgument(std::vector<float>(taps.begin(), taps.end()));
   const KernelPart to = Describe(output, axis == 2);
   const Size3 size = SizeOf(to);
   Kernel(runtime, ConvolveKernels::GetOpenCLSource(), options, name,
@@ -71,7 +68,7 @@ void Convolve(Runtime& runtime, const ImagePart& input, const ImagePart& output,
       .Launch(along_x
                   ? SweepItems(tuning, size)
                   : RowItems(tuning, {size[0], DivideUp(size[1], tuning.convolve_run), size[2]}),
-              input.memory, Describe(input, axis == 2), output.memory, to, weights);
+              input.memory, Describe(input, axis == 2), output.memory, to, AsReals(real, taps));
 }
 
 }  // namespace voxcl

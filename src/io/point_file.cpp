@@ -1,11 +1,14 @@
 #include <voxcl/itk/point_file.h>
 
 #include <algorithm>
-#include <boost/algorithm/string.hpp>
+#include <cmath>
+#include <optional>
+#include <regex>
 
 #include "core/require.h"
 #include "core/staged_file.h"
 #include "io/image_io.h"
+#include "io/number_table.h"
 #include "io/text_lines.h"
 
 namespace voxcl {
@@ -18,59 +21,74 @@ std::vector<std::string> AxisNames(std::size_t dimension) {
   return names;
 }
 
-// A line has one kind of separator, so that a decimal comma is never taken for one.
-std::vector<std::string> Cells(const std::string& line) {
-  std::vector<std::string> cells = Words(line);
-  for (const char* separator : {",", "\t", ";"}) {
-    if (boost::contains(line, separator)) boost::split(cells, line, boost::is_any_of(separator));
+/// The axis that a column's name speaks of, as in "X (px)", "ref_y", "xcentroid" or "row".
+std::optional<std::size_t> AxisHint(const std::string& name) {
+  static const std::array hints{std::regex("(^|[^a-z])(x|col)|(pos|ref|cent[a-z]*)x"),
+                                std::regex("(^|[^a-z])(y|row)|(pos|ref|cent[a-z]*)y"),
+                                std::regex("(^|[^a-z])(z|slice)|(pos|ref|cent[a-z]*)z")};
+  constexpr std::size_t kLongestName = 100;
+  for (std::size_t axis = 0; axis < hints.size(); ++axis) {
+    if (std::regex_search(name.substr(0, kLongestName), hints[axis])) return axis;
   }
-  for (std::string& cell : cells) boost::trim_if(cell, boost::is_any_of(" \""));
-  // Spreadsheets pad rows with empty cells.
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
+  return {};
 }
 
-// A comment needs its space, since #N/A is a spreadsheet's missing number.
-bool HoldsNothing(const TextLine& line) {
-  return line.text == "#" || boost::starts_with(line.text, "# ") || Cells(line.text).empty();
+struct Columns {
+  std::vector<std::string> names;
+  std::array<std::size_t, 3> of_axis{0, 1, 2};
+};
+
+Columns FindColumns(const NumberTable::Row& header, const std::vector<std::string>& axes) {
+  const std::vector<std::string>& names = header.cells;
+  // A title or other words leave the columns in their usual order.
+  if (names.size() < 2 || std::none_of(names.begin(), names.end(), AxisHint)) return {axes};
+  const bool has_plain_x = std::count(names.begin(), names.end(), "x") > 0;
+  Columns columns{names};
+  std::array<std::size_t, 3> mentions{};
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    const std::optional<std::size_t> axis = AxisHint(names[column]);
+    if (!axis || (has_plain_x && names[column].size() > 1)) continue;
+    ++mentions[*axis];
+    columns.of_axis[*axis] = column;
+  }
+  Require(mentions == std::array<std::size_t, 3>{1, 1, axes.size() - 2},
+          "its header must name each of {} once, and no other axis (line {})", fmt::join(axes, ","),
+          header.line);
+  return columns;
 }
 
-/// Takes any header off `lines`, and returns the names of the columns.
-std::vector<std::string> TakeHeader(std::vector<TextLine>& lines,
-                                    const std::vector<std::string>& axes) {
-  const std::string first = boost::to_lower_copy(lines.front().text);
-  Require(first != "index", "it holds voxel indices, but physical points are needed");
-  if (first == "point" && lines.size() >= 2) {
-    Require(lines[1].text == std::to_string(lines.size() - 2),
-            "it announces {:.20} points, but has {}", lines[1].text, lines.size() - 2);
-    lines.erase(lines.begin(), lines.begin() + 2);
-    return axes;
-  }
-  std::vector<std::string> names = Cells(first);
-  const auto count = [&](const std::string& name) {
-    return std::count(names.begin(), names.end(), name);
-  };
-  if (count("x") == 0) return axes;
-  Require(count("x") == 1 && count("y") == 1 && count("z") == (axes.size() == 3 ? 1 : 0),
-          "its header must name each of {} once, and no other axis", fmt::join(axes, ","));
-  lines.erase(lines.begin());
-  return names;
+/// A comment is the header if it is no more than the names of the axes.
+const NumberTable::Row& HeaderOf(const NumberTable& table, const std::vector<std::string>& axes) {
+  const std::vector<std::string>& words = table.Comment().cells;
+  const bool names_axes =
+      words.size() == axes.size() && std::all_of(words.begin(), words.end(), AxisHint);
+  return table.Header().cells.empty() && names_axes ? table.Comment() : table.Header();
 }
 
-Vector3 ParsePoint(const TextLine& line, const std::vector<std::string>& columns,
-                   const std::vector<std::string>& axes) {
-  const std::vector<std::string> cells = Cells(line.text);
-  std::vector<std::string> coordinates;
-  for (const std::string& axis : axes) {
-    const std::size_t column = std::find(columns.begin(), columns.end(), axis) - columns.begin();
-    Require(column < cells.size() && cells.size() <= columns.size(),
-            "line {} has {} values, but needs {}", line.number, cells.size(),
-            fmt::join(columns, ","));
-    coordinates.push_back(cells[column]);
-  }
+Vector3 ParsePoint(const NumberTable& table, const NumberTable::Row& row, const Columns& columns,
+                   std::size_t dimension) {
   Vector3 point{};
-  std::copy_n(ParseNumbers(coordinates, line.number).begin(), axes.size(), point.begin());
+  for (std::size_t axis = 0; axis < dimension; ++axis) {
+    const std::size_t column = columns.of_axis[axis];
+    Require(column < row.cells.size() && row.cells.size() <= columns.names.size(),
+            "line {} has {} values, but needs {}", row.line, row.cells.size(),
+            fmt::join(columns.names, ","));
+    point[axis] = table.Number(row, column);
+    if (!std::isfinite(point[axis])) ThrowNotANumber(row.cells[column], row.line);
+  }
   return point;
+}
+
+/// elastix starts a file with the kind of its points, and their number.
+std::size_t SkipElastixCount(const NumberTable& table) {
+  const std::vector<std::string>& kind = table.Header().cells;
+  const std::vector<NumberTable::Row>& rows = table.Rows();
+  Require(kind != std::vector<std::string>{"index"},
+          "it holds voxel indices, but physical points are needed");
+  if (kind != std::vector<std::string>{"point"} || rows.empty()) return 0;
+  Require(rows[0].cells == std::vector{std::to_string(rows.size() - 1)},
+          "it announces {:.20} points, but has {}", rows[0].cells[0], rows.size() - 1);
+  return 1;
 }
 
 }  // namespace
@@ -78,13 +96,14 @@ Vector3 ParsePoint(const TextLine& line, const std::vector<std::string>& columns
 std::vector<Vector3> ReadPoints(const std::filesystem::path& path, std::size_t dimension) {
   return OnFile("read", path, [&] {
     const std::vector<std::string> axes = AxisNames(dimension);
-    std::vector<TextLine> lines = ReadLines(path);
-    lines.erase(std::remove_if(lines.begin(), lines.end(), HoldsNothing), lines.end());
-    const std::vector<std::string> columns = lines.empty() ? axes : TakeHeader(lines, axes);
-    Require(!lines.empty(), "it has no points");
-    std::vector<Vector3> points(lines.size());
-    std::transform(lines.begin(), lines.end(), points.begin(),
-                   [&](const TextLine& line) { return ParsePoint(line, columns, axes); });
+    const NumberTable table(path);
+    const std::size_t first = SkipElastixCount(table);
+    const Columns columns = FindColumns(HeaderOf(table, axes), axes);
+    std::vector<Vector3> points;
+    for (std::size_t row = first; row < table.Rows().size(); ++row) {
+      points.push_back(ParsePoint(table, table.Rows()[row], columns, dimension));
+    }
+    Require(!points.empty(), "it has no points");
     return points;
   });
 }

@@ -10,6 +10,7 @@
 #include "io/image_io.h"
 #include "io/image_slices.h"
 #include "io/reader_guards.h"
+#include "io/text_matrix.h"
 
 namespace voxcl {
 namespace {
@@ -37,6 +38,11 @@ void ReadVolume(itk::ImageIOBase& io, std::size_t volume, Image& image) {
 bool IsFolder(const std::filesystem::path& path) {
   std::error_code error;
   return std::filesystem::is_directory(path, error);
+}
+
+// Some scanners give their images such names too.
+bool IsTextMatrix(const std::filesystem::path& path) {
+  return HasTextName(path) && FindImageIO(path, itk::IOFileModeEnum::ReadMode).IsNull();
 }
 
 bool ReadsInSlices(itk::ImageIOBase& io) {
@@ -67,16 +73,19 @@ bool IsImageFile(const std::filesystem::path& path) {
 ImageFormat ReadImageFormat(const std::filesystem::path& path, std::optional<std::size_t> volume) {
   return OnFile("read", path, [&] {
     if (IsFolder(path)) return DicomSeries(path).Format();
+    if (IsTextMatrix(path)) return ReadTextMatrix(path).Format();
     return IsVendorFile(path) ? ReadVendorHeader(path).format : FormatOf(*Open(path), volume);
   });
 }
 
 Image ReadImage(const std::filesystem::path& path, std::optional<std::size_t> volume) {
   return OnFile("read", path, [&] {
-    Require(volume.value_or(0) == 0 || !(IsFolder(path) || IsVendorFile(path)),
-            "it has one volume only");
+    Require(
+        volume.value_or(0) == 0 || !(IsFolder(path) || IsVendorFile(path) || IsTextMatrix(path)),
+        "it has one volume only");
     if (IsFolder(path)) return DicomSeries(path).Read();
     if (IsVendorFile(path)) return ReadVendorImage(path);
+    if (IsTextMatrix(path)) return ReadTextMatrix(path);
     const UnambiguousName name(path);
     const itk::ImageIOBase::Pointer io = Open(name.Path());
     Image image(FormatOf(*io, volume));

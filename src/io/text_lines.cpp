@@ -32,16 +32,25 @@ std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
   return lines;
 }
 
+std::optional<double> ParseNumber(std::string_view word) {
+  if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
+  double value = 0;
+  const char* end = word.data() + word.size();
+  const auto parsed = std::from_chars(word.data(), end, value);
+  return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+void ThrowNotANumber(const std::string& word, std::size_t line) {
+  throw InvalidArgument(
+      fmt::format("line {} has \"{:.40}\" where it needs a number, such as -12.5", line, word));
+}
+
 std::vector<double> ParseNumbers(const std::vector<std::string>& words, std::size_t line) {
   std::vector<double> numbers;
   for (const std::string& word : words) {
-    double value = 0;
-    const char* end = word.data() + word.size();
-    const auto parsed =
-        std::from_chars(word.data() + (boost::starts_with(word, "+") ? 1 : 0), end, value);
-    Require(parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(value),
-            "line {} has \"{:.40}\" where it needs a number, such as -12.5", line, word);
-    numbers.push_back(value);
+    const std::optional<double> number = ParseNumber(word);
+    if (!number || !std::isfinite(*number)) ThrowNotANumber(word, line);
+    numbers.push_back(*number);
   }
   return numbers;
 }

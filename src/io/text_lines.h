@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace voxcl {
@@ -16,6 +18,11 @@ struct TextLine {
 
 /// The lines that are not empty, trimmed but for leading tabs, which may stand for empty cells.
 std::vector<TextLine> ReadLines(const std::filesystem::path& path);
+
+/// The whole word as a number, which need not be finite.
+std::optional<double> ParseNumber(std::string_view word);
+
+[[noreturn]] void ThrowNotANumber(const std::string& word, std::size_t line);
 
 /// Each word as a finite number. `line` is for the error.
 std::vector<double> ParseNumbers(const std::vector<std::string>& words, std::size_t line);

@@ -18,22 +18,21 @@ constexpr std::size_t kMostPoints = 1024;
 std::vector<double> Knots(const DeviceImage& image, const std::optional<DeviceImage>& mask,
                           const HistogramMatching& options, const std::string& role) {
   const DeviceImage values = Masked(image, mask, "the mask of " + role);
-  const Summary summary = Summarise(values);
-  Require(summary.lowest < summary.highest,
-          "{} is constant or masked out, so it has no histogram to match", role);
-  const double threshold = options.threshold_at_mean
-                               ? std::min<double>(static_cast<float>(summary.mean), summary.highest)
-                               : summary.lowest;
-  std::vector<double> below = CountBins(values, threshold, summary.highest, options.bins);
-  std::partial_sum(below.begin(), below.end(), below.begin());
-  below.insert(below.begin(), 0);
+  const ImageSummary summary = Summarise(values);
+  const double lowest = summary.min;
+  const double highest = summary.max;
+  Require(lowest < highest, "{} is constant or masked out, so it has no histogram to match", role);
+  const double threshold = options.threshold_at_mean ? static_cast<float>(summary.mean) : lowest;
+  const Histogram histogram = MakeHistogram(values, {options.bins, {{threshold, highest}}});
+  std::vector<double> below(options.bins + 1);
+  std::partial_sum(histogram.counts.begin(), histogram.counts.end(), below.begin() + 1);
 
   // As in ITK, the first bin starts at the lowest value, though it counts from the threshold.
-  const double width = (summary.highest - threshold) / static_cast<double>(options.bins);
+  const double width = (highest - threshold) / static_cast<double>(options.bins);
   const auto edge = [&](std::ptrdiff_t bin) {
-    return bin == 0 ? summary.lowest : threshold + static_cast<double>(bin) * width;
+    return bin == 0 ? lowest : threshold + static_cast<double>(bin) * width;
   };
-  std::vector<double> knots{summary.lowest, threshold};
+  std::vector<double> knots{lowest, threshold};
   for (std::size_t point = 1; point <= options.points; ++point) {
     const double rank =
         below.back() * static_cast<double>(point) / static_cast<double>(options.points + 1);
@@ -44,7 +43,7 @@ std::vector<double> Knots(const DeviceImage& image, const std::optional<DeviceIm
     const double share = (rank - end[-1]) / (*end - end[-1]);
     knots.push_back(std::max(threshold, edge(bin) + share * (edge(bin + 1) - edge(bin))));
   }
-  knots.push_back(summary.highest);
+  knots.push_back(highest);
   return knots;
 }
 

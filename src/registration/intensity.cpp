@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/kernel.h"
 #include "core/kernel_sources.h"
@@ -57,32 +56,14 @@ DeviceImage Masked(const DeviceImage& image, const std::optional<DeviceImage>& m
   return masked;
 }
 
-Summary Summarise(const DeviceImage& image) {
-  Runtime& runtime = image.GetDevice().GetRuntime();
-  const Buffer parts = runtime.Allocate(kItems * sizeof(cl_float4), "partial sums");
-  LaunchOverValues("Summarise", image, parts);
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  Summary summary{kInfinity, -kInfinity};
-  const std::size_t used = std::min(image.Format().Bytes() / sizeof(cl_float), kItems);
-  for (const cl_float4& part : runtime.Read<cl_float4>(parts.Memory(), used)) {
-    summary.lowest = std::min<double>(summary.lowest, part.s[0]);
-    summary.highest = std::max<double>(summary.highest, part.s[1]);
-    summary.mean += part.s[2];
-    summary.count += static_cast<std::size_t>(part.s[3]);
-  }
-  summary.mean /= static_cast<double>(summary.count);
-  return summary;
-}
-
-void RequireCoverage(const Summary& masked, const char* role) {
+void RequireCoverage(const ImageSummary& masked, const char* role) {
   Require(masked.count > 0, "{} is 0 everywhere on its image, or lies elsewhere in physical space",
           role);
 }
 
 void RequireFinite(const DeviceImage& image, const char* role) {
   const std::size_t values = image.GetGrid().VoxelCount() * image.Format().components;
-  Require(Summarise(Masked(image, {}, role)).count == values, "{} has values that are not finite",
-          role);
+  Require(Summarise(image).count == values, "{} has values that are not finite", role);
 }
 
 ValueSample SampleValues(const DeviceImage& image) {
@@ -97,21 +78,6 @@ ValueSample SampleValues(const DeviceImage& image) {
   return {{values.begin(), spread}, {spread, std::remove_if(spread, values.end(), [](float value) {
                                        return !std::isfinite(value);
                                      })}};
-}
-
-std::vector<double> CountBins(const DeviceImage& image, double threshold, double highest,
-                              std::size_t bins) {
-  constexpr std::size_t kCopies = 32;
-  Runtime& runtime = image.GetDevice().GetRuntime();
-  const Buffer copies = runtime.Allocate(std::vector<cl_uint>(kCopies * bins), "a histogram");
-  const double bins_per_unit =
-      highest > threshold ? static_cast<double>(bins) / (highest - threshold) : 0;
-  LaunchOverValues("CountBins", image, static_cast<cl_float>(threshold),
-                   static_cast<cl_float>(bins_per_unit), Int(bins), Int(kCopies), copies);
-  const std::vector<cl_uint> counts = runtime.Read<cl_uint>(copies.Memory(), kCopies * bins);
-  std::vector<double> histogram(bins);
-  for (std::size_t at = 0; at < counts.size(); ++at) histogram[at % bins] += counts[at];
-  return histogram;
 }
 
 void MapInPlace(const DeviceImage& image, const std::vector<Piece>& pieces) {

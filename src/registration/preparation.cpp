@@ -43,7 +43,7 @@ std::optional<float> PaddingLimit(float extreme, const ValueSample& sample) {
   return (extreme + nearest) / 2;
 }
 
-void FindScale(const Summary& all, std::vector<float> values, LevelSource& source) {
+void FindScale(const ImageSummary& all, std::vector<float> values, LevelSource& source) {
   const auto is_padding = [&](float value) {
     return value < source.lowest || value > source.highest;
   };
@@ -51,7 +51,7 @@ void FindScale(const Summary& all, std::vector<float> values, LevelSource& sourc
   double low = values.empty() ? 0 : Quantile(values, kOutlierShare);
   double high = values.empty() ? 0 : Quantile(values, 1 - kOutlierShare);
   // A few bright spots on an even ground are the image, not outliers.
-  if (low == high) std::tie(low, high) = std::pair(all.lowest, all.highest);
+  if (low == high) std::tie(low, high) = std::pair<double, double>(all.min, all.max);
   source.centre = (low + high) / 2;
   source.span = high - low;
 }
@@ -62,10 +62,10 @@ LevelSource Prepare(const DeviceImage& image, const std::optional<DeviceImage>& 
                     const char* role, const char* mask_role) {
   // Padding is told by the whole image, since a mask may hide its corners.
   LevelSource source{Masked(image, {}, role)};
-  Summary all = Summarise(source.image);
+  ImageSummary all = Summarise(source.image);
   ValueSample sample = SampleValues(source.image);
-  source.lowest = PaddingLimit(static_cast<float>(all.lowest), sample).value_or(source.lowest);
-  source.highest = PaddingLimit(static_cast<float>(all.highest), sample).value_or(source.highest);
+  source.lowest = PaddingLimit(static_cast<float>(all.min), sample).value_or(source.lowest);
+  source.highest = PaddingLimit(static_cast<float>(all.max), sample).value_or(source.highest);
   if (mask) {
     source.image = Masked(source.image, mask, mask_role);
     all = Summarise(source.image);
@@ -73,8 +73,8 @@ LevelSource Prepare(const DeviceImage& image, const std::optional<DeviceImage>& 
     sample = SampleValues(source.image);
   }
   Require(all.count > 0, "{} has no finite values", role);
-  Require(all.highest > all.lowest, "{} is {} everywhere{}, so there is nothing to register by",
-          role, all.lowest, mask ? " in its mask" : "");
+  Require(all.max > all.min, "{} is {} everywhere{}, so there is nothing to register by", role,
+          static_cast<double>(all.min), mask ? " in its mask" : "");
   FindScale(all, sample.spread, source);
   return source;
 }

@@ -18,7 +18,8 @@ VOXCL_ITK_EXPORT ImageFormat ReadImageFormat(const std::filesystem::path& path,
                                              std::optional<std::size_t> volume = {});
 
 /// Reads a 2D or 3D image in its own pixel type, or a folder with one DICOM series as a volume.
-/// A file with several volumes is refused, unless `volume` says which to take, counting from 0.
+/// A text matrix (.csv, .dat, .tsv, .txt) is float64. A file with several volumes is refused,
+/// unless `volume` says which to take, counting from 0.
 VOXCL_ITK_EXPORT Image ReadImage(const std::filesystem::path& path,
                                  std::optional<std::size_t> volume = {});
 

@@ -1,0 +1,67 @@
+#include "io/text_matrix.h"
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <set>
+
+#include "core/require.h"
+#include "io/number_table.h"
+
+namespace voxcl {
+namespace {
+
+/// pandas heads the columns of a matrix 0, 1, 2 and so on, and MATLAB and R count from 1.
+bool NumbersTheColumns(const NumberTable::Row& row) {
+  constexpr std::size_t kFewestToTell = 3;
+  const std::size_t first = row.cells.front() == "1" ? 1 : 0;
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    if (row.cells[column] != std::to_string(first + column)) return false;
+  }
+  return row.cells.size() >= kFewestToTell;
+}
+
+/// A ramp starts with the same line, but its next row rises by ones too.
+void RequireNoNumberedHeader(const Image& image, const NumberTable& table) {
+  const std::size_t width = image.GetGrid().size[0];
+  const NumberTable::Row& first = table.Rows().front();
+  if (table.Rows().size() < 2 || !table.Header().cells.empty() || !NumbersTheColumns(first)) return;
+  const double* next = image.Data<double>() + width;
+  Require(std::adjacent_find(next, next + width, [](double a, double b) { return b != a + 1; }) ==
+              next + width,
+          "line {} counts the columns, so it may be a header or pixels; remove it, or write its "
+          "numbers as {}.0",
+          first.line, first.cells.front());
+}
+
+}  // namespace
+
+bool HasTextName(const std::filesystem::path& path) {
+  static const std::set<std::string> extensions{".csv", ".dat", ".tsv", ".txt"};
+  return extensions.count(boost::to_lower_copy(path.extension().string())) > 0;
+}
+
+Image ReadTextMatrix(const std::filesystem::path& path) {
+  const NumberTable table(path);
+  const std::vector<NumberTable::Row>& rows = table.Rows();
+  Require(!rows.empty(), "it has no numbers");
+  const NumberTable::Row& header = table.Header();
+  Require(header.cells.empty() || !header.cells.front().empty(),
+          "line {} has no name for the first column, which may number the rows; remove that column",
+          header.line);
+  Grid grid{{rows.front().cells.size(), rows.size(), 1}};
+  grid.dimension = 2;
+  for (const NumberTable::Row& row : rows) {
+    Require(row.cells.size() == grid.size[0], "line {} has {} values, but line {} has {}", row.line,
+            row.cells.size(), rows.front().line, grid.size[0]);
+  }
+  Image image({grid, PixelType::kFloat64});
+  auto* pixel = image.Data<double>();
+  for (const NumberTable::Row& row : rows) {
+    for (std::size_t column = 0; column < grid.size[0]; ++column)
+      *pixel++ = table.Number(row, column);
+  }
+  RequireNoNumberedHeader(image, table);
+  return image;
+}
+
+}  // namespace voxcl
