@@ -226,8 +226,13 @@ const char* TimeCentroids(const Volume* frame, int box, PixelPoint* shifts,
       }
     }
     const Centroider centroider(*device, references, {radius});
-    const auto run = [&](const auto& image) { return centroider.Run(image); };
-    for (const Spot& spot : MeasureBoth(*timing, *frame, run)) *shifts++ = spot.shift;
+    std::vector<Spot> spots;
+    const auto run = [&](const auto& image) {
+      centroider.Run(image, spots);
+      return true;
+    };
+    MeasureBoth(*timing, *frame, run);
+    for (const Spot& spot : spots) *shifts++ = spot.shift;
     const PinnedImage camera(*device, frame->Format());
     std::memcpy(camera.Data(), frame->data, camera.Format().Bytes());
     const auto seconds = SortedSeconds(*device, timing->repeats, [&] { return run(camera); });

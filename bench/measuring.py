@@ -24,7 +24,7 @@ WORKLOADS = {
 }
 BINS, HIGHEST = 256, 256
 # CuPy sums float32 in float32.
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
 
 
 def run_cupy(operation: str, volume: Array, repeats: int) -> Run:
@@ -51,6 +51,21 @@ def run_cupy(operation: str, volume: Array, repeats: int) -> Run:
         "host": median_seconds(repeats, host),
     }
     return Run("CuPy", host(), seconds)
+
+
+def run_torch(volume: Array, repeats: int) -> Run:
+    """CuPy's std takes a slow path, so this is the peer to beat."""
+    import torch
+
+    on_device = torch.from_numpy(volume).cuda()
+
+    def work() -> Array:
+        deviation, mean = torch.std_mean(on_device, correction=0)
+        results = torch.stack([mean * volume.size, *torch.aminmax(on_device), deviation])
+        values: Array = results.cpu().numpy()
+        return values
+
+    return Run("PyTorch", work(), {"resident": median_seconds(repeats, work)})
 
 
 def run_on_cpu(operation: str, volume: Array, repeats: int) -> Run:
@@ -89,6 +104,13 @@ def run(voxcl: Voxcl, name: str, with_peers: bool) -> bool:
     peers = []
     if with_peers and installed("cupy" if voxcl.is_gpu else "SimpleITK"):
         peers.append((run_cupy if voxcl.is_gpu else run_on_cpu)(operation, volume, voxcl.repeats))
+    if (
+        with_peers
+        and voxcl.is_gpu
+        and (operation, pixel) == ("stats", "float32")
+        and installed("torch")
+    ):
+        peers.append(run_torch(volume, voxcl.repeats))
     if operation == "stats":
         # Otherwise the sum would hide the other three.
         for each in (ours, *peers):

@@ -72,6 +72,10 @@ class VOXCL_EXPORT Centroider {
   /// A PinnedImage gives the least delay. A stack need not fit on the device.
   [[nodiscard]] std::vector<Spot> Run(const ImageView& frames) const;
 
+  /// These reuse the memory of `spots`, so a loop over frames need not allocate.
+  void Run(const DeviceImage& frames, std::vector<Spot>& spots) const;
+  void Run(const ImageView& frames, std::vector<Spot>& spots) const;
+
   /// The OpenCL C source of the centroid kernel.
   static const char* GetOpenCLSource();
 

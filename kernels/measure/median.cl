@@ -11,7 +11,6 @@
 #define RADIUS_Y 1
 #define RADIUS_Z 1
 #define SLOT 16
-#define LEVELS 5
 #define RUN 8
 #endif
 

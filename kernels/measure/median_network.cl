@@ -7,29 +7,46 @@
 // ones.
 //
 // SLOT  the power of two that a plane is padded to
-// LEVELS  enough doublings to reach the longest list
 // RUN   the outputs of a work-item, an even number
 
 #define PLANE (WIDTH * HEIGHT)
 #define SHARED_PLANES (2 * RADIUS_Z)
 #define UNROLLED _Pragma("unroll")
 
-// Merges the sorted runs of length `run` in `list`, for each `run` from `sorted` up.
-#define MERGE_RUNS(list, length, sorted)                                      \
-  UNROLLED for (int level = 0; level < LEVELS; ++level) {                     \
-    UNROLLED for (int step = 0; step < LEVELS; ++step) {                      \
-      const int run = 1 << level, gap = run >> step;                          \
-      if (run < (sorted) || run >= (length) || gap == 0) continue;            \
-      UNROLLED for (int at = 0; at < (length); ++at) {                        \
-        const int other = at + gap;                                           \
-        const bool leads = ((at & gap) == 0) == (gap == run);                 \
-        if (!leads || other >= (length) || (at ^ other) >= 2 * run) continue; \
-        const keyN lower = min((list)[at], (list)[other]);                    \
-        (list)[other] = max((list)[at], (list)[other]);                       \
-        (list)[at] = lower;                                                   \
-      }                                                                       \
-    }                                                                         \
+// One round of merging neighbouring sorted runs: it orders keys that are `gap` apart.
+#define COMPARE(list, length, run, gap)                           \
+  if ((gap) > 0) {                                                \
+    UNROLLED for (int at = 0; at + (gap) < (length); ++at) {      \
+      const int other = at + (gap);                               \
+      const bool leads = ((at & (gap)) == 0) == ((gap) == (run)); \
+      if (!leads || (at ^ other) >= 2 * (run)) continue;          \
+      const keyN lower = min((list)[at], (list)[other]);          \
+      (list)[other] = max((list)[at], (list)[other]);             \
+      (list)[at] = lower;                                         \
+    }                                                             \
   }
+
+// The rounds are written out, since compilers give up on unrolling a deep nest of loops.
+#define MERGE(list, length, sorted, run)       \
+  if ((run) >= (sorted) && (run) < (length)) { \
+    COMPARE(list, length, run, run);           \
+    COMPARE(list, length, run, (run) / 2);     \
+    COMPARE(list, length, run, (run) / 4);     \
+    COMPARE(list, length, run, (run) / 8);     \
+    COMPARE(list, length, run, (run) / 16);    \
+    COMPARE(list, length, run, (run) / 32);    \
+    COMPARE(list, length, run, (run) / 64);    \
+  }
+
+// Sorts a list of up to 128 keys, whose runs of length `sorted` are in order already.
+#define MERGE_RUNS(list, length, sorted) \
+  MERGE(list, length, sorted, 1);        \
+  MERGE(list, length, sorted, 2);        \
+  MERGE(list, length, sorted, 4);        \
+  MERGE(list, length, sorted, 8);        \
+  MERGE(list, length, sorted, 16);       \
+  MERGE(list, length, sorted, 32);       \
+  MERGE(list, length, sorted, 64)
 
 typedef struct {
   keyN keys[PLANE];

@@ -3,6 +3,7 @@
 // Each team takes `run` strips that follow one another. On a CPU a team is one work-item.
 //
 // DEPTH       the vectors that a work-item loads at once
+// AHEAD       how many strips ahead PTX asks for the row, or 0
 // MASK        the integer type that the mask is read as
 // MASK_BITS   those of its bits that make it non-zero, or 0 if there is no mask
 
@@ -82,6 +83,16 @@ typedef struct {
   keyN selected[DEPTH];  // Conditions.
 } Share;
 
+// Otherwise nothing is in flight while a team computes.
+INLINE void Prefetch(global const STORED* strip, long rest_of_row) {
+#if AHEAD
+  const int line_values = 128 / sizeof(STORED), x = get_local_id(0) * line_values;
+  if (x < STRIP && AHEAD * STRIP + x < rest_of_row) {
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(strip + AHEAD * STRIP + x));
+  }
+#endif
+}
+
 // Returns whether all of the strip is selected. If so, `selected` is not set.
 INLINE bool LoadShare(global const STORED* image, global const MASK* mask, Walk walk, Place place,
                       Share* share) {
@@ -90,6 +101,7 @@ INLINE bool LoadShare(global const STORED* image, global const MASK* mask, Walk 
   const int length = Length(walk, place);
   if (length == STRIP) {
     FOR_DEPTH share->keys[at] = ToKey(LOAD(image + Column(at)));
+    Prefetch(image, walk.width - place.x);
     if (!MASK_BITS) return true;
     FOR_DEPTH share->selected[at] =
         CONVERT(KEY, (LOAD(mask + Column(at)) & (MASK)MASK_BITS) != (MASK)0);

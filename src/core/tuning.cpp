@@ -64,11 +64,12 @@ constexpr std::array kSettings{
     Setting{"fdk_columns", &Tuning::fdk_columns, 1, 16},
     Setting{"fdk_run", &Tuning::fdk_run, 32, 256},
     // For statistics: the work-items of a team, the teams of a group, the vectors that a work-item
-    // loads at once, and the groups for each compute unit.
+    // loads at once, the strips ahead that it prefetches, and the groups for each compute unit.
     Setting{"stats_team", &Tuning::stats_team, 32, 1},
     Setting{"stats_teams", &Tuning::stats_teams, 8, 1},
     Setting{"stats_depth", &Tuning::stats_depth, 16, 16},
-    Setting{"stats_unit_groups", &Tuning::stats_unit_groups, 4, 8},
+    Setting{"stats_ahead", &Tuning::stats_ahead, 2, 0, 0},
+    Setting{"stats_unit_groups", &Tuning::stats_unit_groups, 2, 8},
     // A median group, the outputs of a work-item, and the largest window for a sorting network.
     Setting{"median_group_x", &Tuning::median_group_x, 32, 32},
     Setting{"median_group_y", &Tuning::median_group_y, 8, 8},
@@ -79,6 +80,16 @@ constexpr std::array kSettings{
     Setting{"spot_group_y", &Tuning::spot_group_y, 2, 1},
     Setting{"spot_run", &Tuning::spot_run, 1, 16},
 };
+
+bool IsAmpereOrLater(const DeviceInfo& device) {
+  constexpr cl_device_info kComputeCapabilityMajor = 0x4000;
+  constexpr cl_uint kAmpere = 8;
+  cl_uint major = 0;
+  return device.platform == "NVIDIA CUDA" &&
+         clGetDeviceInfo(device.id, kComputeCapabilityMajor, sizeof major, &major, nullptr) ==
+             CL_SUCCESS &&
+         major >= kAmpere;
+}
 
 }  // namespace
 
@@ -100,6 +111,7 @@ Tuning ChooseTuning(const DeviceInfo& device, const DeviceOptions& options) {
     tuning.*setting->value = value;
   }
   if (!device.has_double) tuning.double_precision = 0;
+  tuning.ampere = tuning.gpu_style && tuning.vendor_extensions != 0 && IsAmpereOrLater(device);
   return tuning;
 }
 

@@ -10,6 +10,7 @@ namespace voxcl {
 struct Tuning {
   bool gpu_style = false;
   std::size_t lanes = 1;  ///< Neighbouring voxels that a work-item handles as one vector.
+  bool ampere = false;  ///< Whether GPU kernels may use the PTX of NVIDIA's compute capability 8.0.
 
   std::size_t zero_copy = 0;
   std::size_t staging_kib = 0;
@@ -45,6 +46,7 @@ struct Tuning {
   std::size_t stats_team = 0;
   std::size_t stats_teams = 0;
   std::size_t stats_depth = 0;
+  std::size_t stats_ahead = 0;
   std::size_t stats_unit_groups = 0;
   std::size_t median_group_x = 0;
   std::size_t median_group_y = 0;

@@ -41,15 +41,14 @@ struct Centroider::State {
 
   /// Calls measure(first frame, frames, their spots) for each batch.
   template <class Measure>
-  std::vector<Spot> InBatches(const ImageFormat& frames, const Measure& measure) {
+  void InBatches(const ImageFormat& frames, std::vector<Spot>& spots, const Measure& measure) {
     const std::lock_guard lock(mutex);
     Prepare(frames);
     const std::size_t count = frames.grid.size[2];
-    std::vector<Spot> spots(references.size() * count);
+    spots.resize(references.size() * count);
     for (std::size_t first = 0; first < count; first += kernel->Batch()) {
       measure(first, std::min(kernel->Batch(), count - first), &spots[first * references.size()]);
     }
-    return spots;
   }
 
   Device device;
@@ -74,23 +73,35 @@ Centroider::Centroider(const Device& device, std::vector<PixelPoint> references,
 }
 
 std::vector<Spot> Centroider::Run(const DeviceImage& frames) const {
-  RequireInput(state_->device, frames, kFrames);
-  return state_->InBatches(frames.Format(), [&](std::size_t first, std::size_t count, Spot* spots) {
-    state_->kernel->Measure(frames, first, count, spots);
-  });
+  std::vector<Spot> spots;
+  Run(frames, spots);
+  return spots;
 }
 
 std::vector<Spot> Centroider::Run(const ImageView& frames) const {
+  std::vector<Spot> spots;
+  Run(frames, spots);
+  return spots;
+}
+
+void Centroider::Run(const DeviceImage& frames, std::vector<Spot>& spots) const {
+  RequireInput(state_->device, frames, kFrames);
+  state_->InBatches(frames.Format(), spots, [&](std::size_t first, std::size_t count, Spot* found) {
+    state_->kernel->Measure(frames, first, count, found);
+  });
+}
+
+void Centroider::Run(const ImageView& frames, std::vector<Spot>& spots) const {
   RequireHostImage(frames.format, frames.data, kFrames);
   const Device& device = state_->device;
-  return state_->InBatches(frames.format, [&](std::size_t first, std::size_t count, Spot* spots) {
+  state_->InBatches(frames.format, spots, [&](std::size_t first, std::size_t count, Spot* found) {
     const ImageView batch = frames.Slices(first, count);
     if (UsesHostMemory(device.GetRuntime()))
       return state_->kernel->Measure(HostOperand(device, batch, kFrames).OnDevice(), 0, count,
-                                     spots);
+                                     found);
     const DeviceImage& staged = state_->RoomFor(batch.format);
     const QueuedUpload upload(device.GetRuntime(), batch, staged.Memory());
-    state_->kernel->Measure(staged, 0, count, spots);
+    state_->kernel->Measure(staged, 0, count, found);
   });
 }
 

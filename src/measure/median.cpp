@@ -14,11 +14,8 @@ namespace {
 constexpr const char* kInput = "the image to filter";
 constexpr const char* kOutput = "the filtered image";
 
-std::size_t Doublings(std::size_t length) {
-  std::size_t doublings = 0;
-  while ((std::size_t{1} << doublings) < length) ++doublings;
-  return doublings;
-}
+// What MERGE_RUNS in kernels/measure/median_network.cl can sort.
+constexpr std::size_t kLongestList = 128;
 
 /// Along an axis with one voxel, a window only repeats each value, which leaves its median alone.
 Size3 RadiusIn(const Grid& grid, Size3 radius) {
@@ -51,12 +48,19 @@ class Pass {
   void Run() const {
     // Wide keys take twice the registers.
     const std::size_t cost = Window() * DivideUp(SizeOf(input_.Format().type), sizeof(cl_int));
-    return cost <= runtime_.GetTuning().median_network ? ByNetwork() : BySearch();
+    const bool fits = Slot() * std::max<std::size_t>(2 * radius_[2], 1) <= kLongestList;
+    return fits && cost <= runtime_.GetTuning().median_network ? ByNetwork() : BySearch();
   }
 
  private:
   [[nodiscard]] std::size_t Plane() const { return (2 * radius_[0] + 1) * (2 * radius_[1] + 1); }
   [[nodiscard]] std::size_t Window() const { return Plane() * (2 * radius_[2] + 1); }
+
+  [[nodiscard]] std::size_t Slot() const {
+    std::size_t slot = 1;
+    while (slot < Plane()) slot *= 2;
+    return slot;
+  }
 
   [[nodiscard]] BuildOptions Options(const char* kernel) const {
     return KeyOptions(runtime_, input_.Format().type)
@@ -70,12 +74,7 @@ class Pass {
     constexpr const char* kName = "MedianByNetwork";
     const Tuning& tuning = runtime_.GetTuning();
     const std::size_t run = RoundUp(tuning.median_run, 2);
-    const std::size_t slot = std::size_t{1} << Doublings(Plane());
-    const BuildOptions options =
-        Options(kName)
-            .Define("SLOT", slot)
-            .Define("LEVELS", Doublings(slot * std::max<std::size_t>(2 * radius_[2], 1)))
-            .Define("RUN", run);
+    const BuildOptions options = Options(kName).Define("SLOT", Slot()).Define("RUN", run);
     // Swapped, y runs through slices, which share nothing and of which there may be just one.
     const Size3 group = swapped_ ? Size3{tuning.median_group_x, 1, tuning.median_group_y}
                                  : Size3{tuning.median_group_x, tuning.median_group_y, 1};

@@ -24,6 +24,7 @@ Kernel Build(const DeviceImage& image, const std::optional<DeviceImage>& mask,
   const char* unsigned_bits = SizeOf(mask_type) == sizeof(cl_int) ? "INT_MAX" : "LONG_MAX";
   const char* mask_bits = TraitsOf(mask_type).integer ? "-1" : unsigned_bits;
   options.Define("DEPTH", tuning.stats_depth)
+      .Define("AHEAD", tuning.ampere ? tuning.stats_ahead : 0)
       .Define("DIGITS", DigitsOf(runtime, image.Format().type))
       .Define("MASK", TraitsOf(BitsOf(mask_type)).kernel_name)
       .Define("MASK_BITS", mask ? mask_bits : "0")

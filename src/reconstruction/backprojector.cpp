@@ -83,7 +83,7 @@ Kernel Backprojector::MakeKernel() const {
           .Define("UPRIGHT", level && IsConstantAlongY(matrices_, 0, 1, volume_.GetGrid()))
           .Define("COLUMNS", tuning.fdk_columns)
           .Define("RUN", tiling_.run)
-          .Define("AMPERE", tiling_.ampere)
+          .Define("AMPERE", tuning.ampere)
           .Define("BATCH", tuning.fdk_batch_views)
           .Define("PATCH_PITCH", tiling_.patch_pitch);
   return Kernel::Tiled(runtime_, Fdk::GetOpenCLSource(), options, "Backproject",

@@ -55,18 +55,6 @@ std::size_t PatchBytes(const Runtime& runtime) {
          runtime.GetTuning().fdk_batch_views * kBytesPerShadow - kDriverReserve;
 }
 
-// PTX's cp.async came with NVIDIA's compute capability 8.0.
-bool IsAmpereOrLater(const Runtime& runtime) {
-  constexpr cl_device_info kComputeCapabilityMajor = 0x4000;
-  constexpr cl_uint kAmpere = 8;
-  if (runtime.GetTuning().vendor_extensions == 0 || runtime.Info().platform != "NVIDIA CUDA") {
-    return false;
-  }
-  return runtime.Checked("read the compute capability", [&] {
-    return compute::device(runtime.Info().id).get_info<cl_uint>(kComputeCapabilityMajor) >= kAmpere;
-  });
-}
-
 /// Whether tiles of this shape would leave compute units idle, or mostly hang over the volume's
 /// end.
 bool IsWasteful(const Runtime& runtime, const Size3& tile, const Size3& volume) {
@@ -85,7 +73,6 @@ Tiling ChooseTiling(const Runtime& runtime, const std::vector<Matrix34>& matrice
   const Tuning& tuning = runtime.GetTuning();
   if (!tuning.gpu_style) return {tuning.fdk_run};
   constexpr std::size_t kShortestEfficientRun = 16;
-  const bool ampere = IsAmpereOrLater(runtime);
   const std::vector<Derivative> steps = ShadowSteps(matrices, volume);
 
   // Long runs share each view's set-up among more voxels, but cast larger shadows.
@@ -96,9 +83,9 @@ Tiling ChooseTiling(const Runtime& runtime, const std::vector<Matrix34>& matrice
     const std::size_t pitch = PitchFor(needed.x());
     const std::size_t most_rows = PatchBytes(runtime) / (pitch * sizeof(cl_float));
     if (needed.y() <= static_cast<double>(most_rows)) {
-      return {run, pitch, static_cast<std::size_t>(needed.y()), ampere};
+      return {run, pitch, static_cast<std::size_t>(needed.y())};
     }
-    if (run <= kShortestRun) return {run, pitch, most_rows, ampere};
+    if (run <= kShortestRun) return {run, pitch, most_rows};
   }
 }
 

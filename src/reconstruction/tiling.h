@@ -14,7 +14,6 @@ struct Tiling {
   /// The local memory in which a GPU group stages a tile's shadow.
   std::size_t patch_pitch = 0;
   std::size_t patch_rows = 0;
-  bool ampere = false;  ///< Whether the kernel may use PTX of compute capability 8.0.
 };
 
 /// `matrices` take a voxel, counted from the volume's centre, to each view.
