@@ -133,6 +133,7 @@ embed_kernel(BlockSearchKernels core/kernel_sources.h registration/block_search.
 embed_kernel(ConvolveKernels core/kernel_sources.h filter/convolve.cl)
 embed_kernel(FieldKernels core/kernel_sources.h resample/field_algebra.cl)
 embed_kernel(IntensityKernels core/kernel_sources.h registration/intensity.cl)
+embed_kernel(PoseSearchKernels core/kernel_sources.h registration/pose_search.cl)
 embed_kernel(PyramidKernels core/kernel_sources.h registration/levels.cl)
 
 if(VOXCL_WITH_ITK)

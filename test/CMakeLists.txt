@@ -25,6 +25,7 @@ add_executable(voxcl_tests
   real_data_test.cpp
   real_registration_test.cpp
   register_command_test.cpp
+  registration_interface_test.cpp
   registration_test.cpp
   resampler_test.cpp
   resampling_files_test.cpp

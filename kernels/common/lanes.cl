@@ -81,6 +81,17 @@
     }                                                                      \
   } while (0)
 
+// Merges the lanes into one value, halves first.
+#if LANES == 1
+#define ACROSS_LANES(merge, v) (v)
+#else
+#define ACROSS_4(merge, v) merge(merge((v).lo, (v).hi).x, merge((v).lo, (v).hi).y)
+#define ACROSS_8(merge, v) ACROSS_4(merge, merge((v).lo, (v).hi))
+#define ACROSS_LANES(merge, v) ACROSS_8(merge, merge((v).lo, (v).hi))
+#endif
+#define PLUS(a, b) ((a) + (b))
+#define SUM_LANES(v) ACROSS_LANES(PLUS, v)
+
 typedef VECTOR(float) floatN;
 typedef VECTOR(int) intN;
 typedef VECTOR(long) longN;

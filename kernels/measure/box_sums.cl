@@ -61,15 +61,6 @@ typedef struct {
 
 #define SHARE_INSIDE(at, low, high) max(min((at) + HALF, high) - max((at)-HALF, low), (REAL)0)
 #define GAUSSIAN(sigmas) exp(-HALF*(sigmas) * (sigmas))
-#define PLUS(a, b) ((a) + (b))
-
-#if LANES == 1
-#define ACROSS_LANES(merge, v) (v)
-#else
-#define ACROSS_4(merge, v) merge(merge((v).lo, (v).hi).x, merge((v).lo, (v).hi).y)
-#define ACROSS_8(merge, v) ACROSS_4(merge, merge((v).lo, (v).hi))
-#define ACROSS_LANES(merge, v) ACROSS_8(merge, merge((v).lo, (v).hi))
-#endif
 
 INLINE Moments MergeMoments(Moments a, Moments b) {
   const Moments both = {a.weight + b.weight, a.x + b.x, a.y + b.y,
@@ -129,9 +120,8 @@ INLINE Moments SumColumns(Frame frame, Box box, int first_x, int top, int bottom
     for (int y = top + get_local_id(1); y <= bottom; y += GROUP_Y) ADD_CUT_ROW(y);
   }
   const realN x_moment = sums.weight * column, peak = Pick(inside, sums.peak, (realN)-INFINITY);
-  const Moments moments = {ACROSS_LANES(PLUS, sums.weight), ACROSS_LANES(PLUS, x_moment),
-                           ACROSS_LANES(PLUS, sums.y), ACROSS_LANES(max, peak),
-                           ANY(sums.is_bad & inside)};
+  const Moments moments = {SUM_LANES(sums.weight), SUM_LANES(x_moment), SUM_LANES(sums.y),
+                           ACROSS_LANES(max, peak), ANY(sums.is_bad & inside)};
   return moments;
 }
 

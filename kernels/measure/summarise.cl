@@ -52,7 +52,7 @@ INLINE Block WholeBlock(const Share* share) {
 INLINE Block SiftBlock(Share* share, bool all, KEY limit) {
   Block block = EmptyBlock();
   FOR_DEPTH {
-    const keyN key = share->keys[at], selected = all ? key == key : share->selected[at];
+    const keyN key = share->keys[at], selected = all ? (keyN)0 == 0 : share->selected[at];
     const keyN kept = FLOAT_PIXEL ? selected & (key <= limit) & (key >= ~limit) : selected;
     block.lowest = min(block.lowest, kept ? key : (keyN)KEY_MAX);
     block.highest = max(block.highest, kept ? key : (keyN)KEY_MIN);

@@ -20,6 +20,10 @@ struct IntensityKernels {
   static const char* GetOpenCLSource();
 };
 
+struct PoseSearchKernels {
+  static const char* GetOpenCLSource();
+};
+
 struct PyramidKernels {
   static const char* GetOpenCLSource();
 };

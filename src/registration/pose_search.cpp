@@ -55,8 +55,9 @@ std::vector<cl_float4> Shifts(const Grid& grid, double voxel) {
 }
 
 Side Edges(const LevelKernels& kernels, const Side& image, const Buffer& edges) {
-  Sweep(kernels.GetRuntime(), PyramidKernels::GetOpenCLSource(), kernels.Options(), "EdgeStrength",
-        image.grid.size, image.values, PlanesOf(image.grid), ToGradient(image.grid), edges);
+  Sweep(kernels.GetRuntime(), PoseSearchKernels::GetOpenCLSource(), kernels.Options(),
+        "EdgeStrength", image.grid.size, image.values, PlanesOf(image.grid), ToGradient(image.grid),
+        edges);
   return {image.grid, edges.Memory()};
 }
 
@@ -75,7 +76,7 @@ std::vector<Eigen::Affine3d> BestPoses(const LevelKernels& kernels, const Side& 
   });
   const std::size_t count = turns.size() * shifts.size();
   const Buffer on_device = runtime.Allocate(count * sizeof(cl_float), "the scores of poses");
-  Kernel(runtime, PyramidKernels::GetOpenCLSource(),
+  Kernel(runtime, PoseSearchKernels::GetOpenCLSource(),
          BuildOptions(kernels.Options()).Only("ScorePoses"), "ScorePoses", {32, 1, 1})
       .Launch({shifts.size(), turns.size(), 1}, small.values, PlanesOf(small.grid), large.values,
               MakeSampler({large.grid}), runtime.Allocate(maps, "turns"),
