@@ -40,6 +40,7 @@ add_library(voxcl
   measure/frames.cpp
   measure/histogram.cpp
   measure/median.cpp
+  measure/peaks.cpp
   measure/spot_kernel.cpp
   measure/statistics.cpp
   measure/strips.cpp

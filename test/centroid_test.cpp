@@ -191,8 +191,8 @@ TEST(FindSpots, FindsATiltedGridRowByRowAndMeasuresNoShiftOnIt) {
   for (const double pitch : {6.0, 13.0}) {
     std::vector<PixelPoint> centres;
     for (const Vector3& cell : Points(Grid{{9, 7, 1}})) {
-      centres.push_back(
-          {(cell[0] + 0.7) * pitch + 0.1 * cell[1], (cell[1] + 0.9) * pitch - 0.1 * cell[0]});
+      centres.push_back({(cell[0] + 0.7) * pitch + 0.05 * pitch * cell[1],
+                         (cell[1] + 1.1) * pitch - 0.05 * pitch * cell[0]});
     }
     const auto side = static_cast<std::size_t>(pitch);
     const ImageFormat format{{{10 * side, 8 * side, 1}}};
@@ -204,7 +204,7 @@ TEST(FindSpots, FindsATiltedGridRowByRowAndMeasuresNoShiftOnIt) {
     const Image frame = FromValues(format, values);
     CentroidOptions options{pitch / 2 - 0.5};
     options.threshold = 30;
-    const std::vector<PixelPoint> found = FindSpots(device, frame, options);
+    const std::vector<PixelPoint> found = FindSpots(device, frame, options).positions;
     ASSERT_EQ(found.size(), centres.size());
     const std::vector<Spot> spots = Centroider(device, found, options).Run(frame);
     for (std::size_t at = 0; at < found.size(); ++at) {
@@ -214,6 +214,34 @@ TEST(FindSpots, FindsATiltedGridRowByRowAndMeasuresNoShiftOnIt) {
   }
 }
 
+TEST(FindSpots, IsNotMisledByHotPixelsOrUnevenLight) {
+  const ImageFormat format{{{160, 96, 1}}};
+  std::vector<PixelPoint> centres;
+  for (const Vector3& cell : Points(Grid{{10, 6, 1}}))
+    centres.push_back({cell[0] * 16 + 8, cell[1] * 16 + 8});
+  std::vector<double> values = Values(SpotFrame(format, centres, 1.5, 1000));
+  for (std::size_t at = 0; at < values.size(); ++at)
+    values[at] += static_cast<double>(at % 160 * 6);
+  for (const std::size_t hot : {500, 4031, 9000, 8 * 160 + 13}) values[hot] = 65535;
+  const FoundSpots found = FindSpots(Device(), FromValues(format, values), {7});
+  ASSERT_EQ(found.positions.size(), centres.size());
+  EXPECT_GT(found.unsettled, 0);
+  for (std::size_t at = 0; at < centres.size(); ++at) {
+    EXPECT_THAT(found.positions[at], Pointwise(DoubleNear(3.5), centres[at]));
+  }
+  EXPECT_THAT(FindSpots(Device(), Lit({{40, 9, 3}, {10, 9, 2}}), {4}).positions,
+              ElementsAre(PixelPoint{10, 9}, PixelPoint{40, 9}));
+}
+
+TEST(Centroid, ADarkStackThatEqualsTheFrameLeavesNothing) {
+  const auto level = [](std::size_t frames) {
+    return SpotFrame({{{20, 20, frames}}, PixelType::kInt32}, {}, 1, 0, 101);
+  };
+  EXPECT_EQ(
+      Measure(Device(), level(1), {9, 9}, {3, 1, 1, std::make_shared<Image>(level(6))}).status,
+      SpotStatus::kEmpty);
+}
+
 TEST(CentroidInput, IsRefusedByItsCause) {
   const Device device;
   const auto with = [&](const CentroidOptions& options) {
@@ -221,6 +249,7 @@ TEST(CentroidInput, IsRefusedByItsCause) {
   };
   EXPECT_REFUSED(with({-1}), InvalidArgument, "radius");
   EXPECT_REFUSED(with({std::nan("")}), InvalidArgument, "radius");
+  EXPECT_REFUSED(with({3, 1, 1, {}, 0, -5}), InvalidArgument, "negative");
   EXPECT_REFUSED(with({3, 0}), InvalidArgument, "iterations");
   EXPECT_REFUSED(with({3, 2, 0}), InvalidArgument, "multiplier");
   EXPECT_REFUSED(with({3, 1, 1, std::make_shared<Image>(RandomImage({{{43, 61, 1}}}, 1))}),

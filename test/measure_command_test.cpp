@@ -28,7 +28,8 @@ class MeasureCommands : public CommandLine {
 TEST_F(MeasureCommands, MatricesAreReadAsSavedOrRefusedByTheirLine) {
   for (const char* text :
        {"1.5 -2 3\n4 5 6", "  1.5e0   -2  +3 \r\n\r\n 4 5 6\r\n", "1.5\t-2\t3\t\n4\t5\t6\t\n",
-        "\xEF\xBB\xBF\"a\",\"b\",\"c\"\n1.5, -2, 3\n,,\n4,5,6\n", "Frame\nA;B;C\n1,5;-2;3\n4;5;6\n",
+        "\xEF\xBB\xBF\"a\",\"b\",\"c\"\n1.5, -2, 3\n4,5,6\n,,\n",
+        "\t1.5\t\t-2\t3 # top\n\t4\t\t5\t6\n", "Frame\nA;B;C\n1,5;-2;3\n4;5;6\n",
         "# 3 columns\n% by 2\n1.5,\t-2,\t3\n4,\t5,\t6\n", "\"1,5\",-2,3\n4,5,6\n"}) {
     EXPECT_THAT(MatrixIn(text), ElementsAre(1.5, -2, 3, 4, 5, 6)) << text;
     EXPECT_THAT(Read("m.txt").GetGrid().size, ElementsAre(3, 2, 1));
@@ -42,6 +43,8 @@ TEST_F(MeasureCommands, MatricesAreReadAsSavedOrRefusedByTheirLine) {
   EXPECT_REFUSED(MatrixIn("1O 2O\n3 4\n"), FileError, "line 1");
   EXPECT_REFUSED(MatrixIn("0,1,2\n7,3,9\n"), FileError, "line 1 counts the columns");
   EXPECT_REFUSED(MatrixIn(",a,b\n0,3,9\n"), FileError, "number the rows");
+  EXPECT_REFUSED(MatrixIn("2,3\n,\n4,5\n"), FileError, "line 2 has only empty cells");
+  EXPECT_REFUSED(MatrixIn("None,N/A\n4,5\n"), FileError, "line 1");
   EXPECT_REFUSED(MatrixIn("\n"), FileError, "no numbers");
 }
 
@@ -49,10 +52,15 @@ TEST_F(MeasureCommands, PointsFollowTheirHeader) {
   for (const char* text :
        {"1.5 2\n3 4\n", "X (px)\tY (px)\n1.5\t2\n3\t4\n", "row,col\n2,1.5\n4,3\n",
         "u;v\n1,5;2\n3;4\n", "id,ref_y,ref_x\n1,2,1.5\n2,4,3\n", "Lenslets\nx y\n1.5 2\n3 4\n",
-        "# y x\n2 1.5\n4 3\n", "x,y,dx,dy,flux,status\n1.5,2,0,0,9,ok\n3,4,0,0,9,ok\n",
+        "# columns: y x\n# made today\n2 1.5\n4 3\n", "cy,cx\npx,px\n2,1.5\n4,3\n",
+        "Spots in x and y\n1.5 2\n,\n3 4\n", "Column1,Column2\n1.5,2\n3,4\n",
+        "y,x\n[px],[px]\n2,1.5\n4,3\n", "x,y,dx,dy,flux,status\n1.5,2,0,0,9,ok\n3,4,0,0,9,ok\n",
         "X (px)  Y (px)\n1.5 2\n3 4\n"}) {
     EXPECT_THAT(PointsIn(text), ElementsAre(Vector3{1.5, 2, 0}, Vector3{3, 4, 0})) << text;
   }
+  EXPECT_REFUSED(PointsIn("0,1\n1.5,2\n"), FileError, "line 1 counts the columns");
+  EXPECT_REFUSED(PointsIn("# First y then x\n1 2\n"), FileError, "y before x");
+  EXPECT_REFUSED(PointsIn("axis-0,axis-1\n1,2\n"), FileError, "array axes");
   EXPECT_REFUSED(PointsIn("1 2 3\n"), FileError, "line 1 has 3 values");
   EXPECT_REFUSED(PointsIn("1,5,2,5\n"), FileError, "line 1");
   EXPECT_REFUSED(PointsIn("x0,y0,x1,y1\n1,2,3,4\n"), FileError, "header");
@@ -75,6 +83,7 @@ TEST_F(MeasureCommands, CentroidWritesCsvAndJsonInFullPrecision) {
       ReadText(scratch / "s.json"),
       HasSubstr(R"({"x": 1, "y": 1, "dx": 0, "dy": 0, "flux": 1, "status": "ok", "frame": 0},)"
                 "\n  {\"x\": null,"));
+  Fails(command + "-o f.raw", "gets a table");
   Fails(command + "-o p.csv", "overwrite");
   Fails(command + "--reference-image f.dat", "excludes");
   Fails("centroid f.dat --radius 1", "--reference");

@@ -190,6 +190,8 @@ TEST_P(Statistics, AValueOnAnEdgeStartsItsBin) {
   EXPECT_THAT(
       statistics.CountBins(Row<std::uint8_t>({0, 48, 49, 98, 147, 148}), {3, {{0, 147}}}).counts,
       ElementsAre(2, 1, 2));
+  EXPECT_THAT(statistics.CountBins(Row<double>({0}), {4, {{-0.3, 0.1}}}).edges,
+              ElementsAre(-0.3, -0.2, -0.1, 0, 0.1));
   EXPECT_THAT(statistics.CountBins(Row<std::uint8_t>({7, 7}), {2}).edges, ElementsAre(6.5, 7, 7.5));
   EXPECT_THAT(statistics.CountBins(Row<std::uint64_t>({0, ~std::uint64_t{0}}), {2}).counts,
               ElementsAre(1, 1));

@@ -86,11 +86,17 @@ class VOXCL_EXPORT Centroider {
 
 inline constexpr double kLeastSpotHeight = 0.25;
 
+struct FoundSpots {
+  std::vector<PixelPoint> positions;
+  std::size_t nearly = 0;     ///< Peaks that were passed over, but have half the least height.
+  std::size_t unsettled = 0;  ///< Spots left at their peak, since their centroid strays from it.
+};
+
 /// Finds the spots of a reference frame, or of the mean of a stack, row by row. Each is placed so
 /// that a Centroider with the same options measures no shift on that frame. Spots that are lower
 /// than `least_height` times the typical one are passed over.
-VOXCL_EXPORT std::vector<PixelPoint> FindSpots(const Device& device, const ImageView& reference,
-                                               const CentroidOptions& options,
-                                               double least_height = kLeastSpotHeight);
+VOXCL_EXPORT FoundSpots FindSpots(const Device& device, const ImageView& reference,
+                                  const CentroidOptions& options,
+                                  double least_height = kLeastSpotHeight);
 
 }  // namespace voxcl

@@ -1,8 +1,9 @@
 #include <voxcl/itk/image_file.h>
 #include <voxcl/itk/point_file.h>
 
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string.hpp>
 #include <map>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/common.h"
@@ -28,21 +29,45 @@ void WriteReferences(const std::vector<PixelPoint>& references, const std::strin
   WritePoints(points, 2, file);
 }
 
-std::vector<double> ReadWindows(const std::string& file) {
+std::vector<double> ReadWindows(const std::string& file, std::size_t count) {
   const Image column = ToFloat(ReadScalars(file));
   const Size3& size = column.GetGrid().size;
-  Require(size[0] == 1 && size[2] == 1, "{} has {} columns, but needs one sigma on each line", file,
-          size[0]);
+  Require(size == Size3{1, count, 1},
+          "{} has {} lines of {} numbers, but needs {} lines of one sigma", file, size[1], size[0],
+          count);
   return {column.Data<float>(), column.Data<float>() + size[1]};
 }
 
-Image ReadReferenceFrame(const std::string& file, const Size3& size) {
-  Image frame = ReadScalars(file);
+std::vector<PixelPoint> FindReferences(const CentroidCommand& given, const Device& device,
+                                       const CentroidOptions& options, const Size3& size) {
+  const Image frame = ReadScalars(given.reference_image);
   const Size3& own = frame.GetGrid().size;
   Require(own[0] == size[0] && own[1] == size[1],
-          "{} has {} x {} pixels, but the frame has {} x {}", file, own[0], own[1], size[0],
-          size[1]);
-  return frame;
+          "{} has {} x {} pixels, but the frame has {} x {}", given.reference_image, own[0], own[1],
+          size[0], size[1]);
+  const FoundSpots found = FindSpots(device, frame, options, given.least_height);
+  Note(fmt::format("found {} reference spots", found.positions.size()));
+  if (found.nearly > 0)
+    Note(fmt::format("{} fainter peaks were passed over; a lower --least-height takes them",
+                     found.nearly));
+  if (found.unsettled > 0) {
+    Note(
+        fmt::format("the centroids of {} reference spots stray from their peaks, which are used "
+                    "instead; try --dark, --background or a threshold",
+                    found.unsettled));
+  }
+  return found.positions;
+}
+
+/// Also keeps a table from replacing the data file of an .mhd or .nhdr input.
+void CheckTable(const std::string& file) {
+  if (file.empty()) return;
+  static const std::set<std::string> extensions{"", ".csv", ".dat", ".json", ".txt"};
+  Require(
+      extensions.count(boost::to_lower_copy(std::filesystem::path(file).extension().string())) > 0,
+      "{} gets a table, so its name must end in .csv, .json, .txt or .dat", file);
+  // Staging a file shows now whether it can be written.
+  (void)StagedFile(file);
 }
 
 // A stack adds its column at the end, so that the others stay where they are.
@@ -86,24 +111,19 @@ void CentroidCommand::Run() const {
   Require(!reference.empty() || !reference_image.empty(), "give --reference or --reference-image");
   RequireApart({{"-o", output}, {"--write-reference", reference_output}, {"--preview", preview}},
                {input, reference, reference_image, dark, windows});
-  // Staging a file shows now whether it can be written.
-  for (const std::string& file : {output, reference_output}) {
-    if (!file.empty()) (void)StagedFile(file);
-  }
+  CheckTable(output);
+  CheckTable(reference_output);
   const Image frames = ReadScalars(input, volume);
   if (!preview.empty()) CheckWritable(preview, SpotPreviewFormat(frames.GetGrid()));
   CentroidOptions chosen = options;
   if (!dark.empty()) chosen.dark = std::make_shared<Image>(ReadScalars(dark));
   if (window) chosen.window = {*window};
-  if (!windows.empty()) chosen.window = ReadWindows(windows);
 
   const Device opened(device);
   const std::vector<PixelPoint> references =
-      reference.empty()
-          ? FindSpots(opened, ReadReferenceFrame(reference_image, frames.GetGrid().size), chosen,
-                      least_height)
-          : ReadReferences(reference);
-  if (reference.empty()) Note(fmt::format("found {} reference spots", references.size()));
+      reference.empty() ? FindReferences(*this, opened, chosen, frames.GetGrid().size)
+                        : ReadReferences(reference);
+  if (!windows.empty()) chosen.window = ReadWindows(windows, references.size());
   const std::vector<Spot> spots = Centroider(opened, references, chosen).Run(frames);
 
   const bool as_json = json || boost::iends_with(output, ".json");

@@ -24,6 +24,16 @@ Region ToRegion(const std::vector<std::size_t>& numbers, std::size_t dimension) 
   return region;
 }
 
+/// A mask with no geometry of its own, such as a PNG or text, lies on an image of its size.
+DeviceImage ReadMask(const std::string& file, const Device& device, const Grid& grid) {
+  const Image mask = ReadScalars(file);
+  ImageView view = mask;
+  Grid plain{grid.size};
+  plain.dimension = mask.GetGrid().dimension;
+  if (mask.GetGrid().Matches(plain)) view.format.grid = grid;
+  return {device, view};
+}
+
 std::string Exactly(const Number& number) {
   return std::visit([](auto value) { return fmt::to_string(value); }, number.exact);
 }
@@ -79,7 +89,7 @@ void StatsCommand::Run() const {
   const Grid& grid = host.GetGrid();
   Selection selection;
   if (!region.empty()) selection.region = ToRegion(region, grid.dimension);
-  if (!mask.empty()) selection.mask.emplace(chosen, ReadScalars(mask));
+  if (!mask.empty()) selection.mask.emplace(ReadMask(mask, chosen, grid));
   DeviceImage image(chosen, host);
   if (!median_radius.empty())
     image = MedianFilter(chosen, PerAxis(median_radius, grid, "--median")).Run(image);

@@ -32,9 +32,10 @@ Cells Split(const std::string& line) {
   return cells;
 }
 
-/// A unit, as in "x (px)", is no column of its own.
+/// Neither a unit, as in "x (px)", nor a label, as in "columns: x y", is a column of its own.
 Cells Names(const std::string& line) {
   Cells names = Split(boost::to_lower_copy(line));
+  if (names.size() > 1 && boost::ends_with(names[0], ":")) names.erase(names.begin());
   names.erase(std::remove_if(names.begin(), names.end(),
                              [](const std::string& name) { return name.find_first_of("([") == 0; }),
               names.end());
@@ -45,7 +46,8 @@ std::string WithPoint(const std::string& cell) { return boost::replace_first_cop
 
 // A mistyped number, or a spreadsheet's missing one, must not pass for a header.
 bool IsData(const std::string& cell) {
-  static const std::regex start(R"(([-+.(\[]|\xE2\x88\x92)*\d|NA$|#N/A|#[A-Z/0]+[!?])");
+  static const std::regex start(
+      R"(([-+.(\[]|\xE2\x88\x92)*\d|(n/?a|null|none|-+)$|#n/a|#[a-z/0]+[!?])", std::regex::icase);
   constexpr std::size_t kTelling = 12;
   return ParseNumber(cell) ||
          std::regex_search(cell.substr(0, kTelling), start, std::regex_constants::match_continuous);
@@ -67,21 +69,46 @@ bool ProvesDecimalComma(const std::string& cell) {
 }  // namespace
 
 NumberTable::NumberTable(const std::filesystem::path& path) {
+  std::size_t empty_line = 0;
   for (const auto& [line, text] : ReadLines(path)) {
-    if (IsComment(text)) {
-      if (rows_.empty()) comment_ = {line, Names(text.substr(1))};
-      continue;
-    }
-    Cells cells = Split(text);
-    if (cells.empty()) continue;
+    const bool is_comment = IsComment(text);
+    Cells cells = is_comment ? Cells() : Split(text.substr(0, text.find(" # ")));
     if (rows_.empty() && std::none_of(cells.begin(), cells.end(), IsData)) {
-      header_ = {line, Names(text)};
-      continue;
+      Cells names = Names(text.substr(is_comment ? 1 : 0));
+      if (!names.empty()) heading_.push_back({line, std::move(names), is_comment});
+    } else if (!cells.empty()) {
+      has_decimal_commas_ =
+          has_decimal_commas_ || std::any_of(cells.begin(), cells.end(), ProvesDecimalComma);
+      rows_.push_back({line, std::move(cells)});
+      line_of_empty_cells_ = empty_line;
+    } else if (!is_comment && empty_line == 0) {
+      empty_line = line;
     }
-    has_decimal_commas_ =
-        has_decimal_commas_ || std::any_of(cells.begin(), cells.end(), ProvesDecimalComma);
-    rows_.push_back({line, std::move(cells)});
   }
+  if (Header() == nullptr) DropEmptyColumns();
+}
+
+// Indents and doubled tabs make such columns.
+void NumberTable::DropEmptyColumns() {
+  for (std::size_t column = rows_.empty() ? 0 : rows_[0].cells.size(); column-- > 0;) {
+    const auto is_empty = [&](const Row& row) {
+      return column < row.cells.size() && row.cells[column].empty();
+    };
+    if (rows_.size() < 2 || !std::all_of(rows_.begin(), rows_.end(), is_empty)) continue;
+    for (Row& row : rows_) row.cells.erase(row.cells.begin() + static_cast<std::ptrdiff_t>(column));
+  }
+}
+
+const NumberTable::Row* NumberTable::Header() const {
+  const auto last = std::find_if(heading_.rbegin(), heading_.rend(),
+                                 [](const Row& row) { return !row.is_comment; });
+  return last == heading_.rend() ? nullptr : &*last;
+}
+
+bool NumberTable::StartsByCounting(std::size_t first) const {
+  return Header() == nullptr && rows_.size() >= 2 &&
+         std::all_of(rows_[0].cells.begin(), rows_[0].cells.end(),
+                     [&](const std::string& cell) { return cell == std::to_string(first++); });
 }
 
 double NumberTable::Number(const Row& row, std::size_t column) const {

@@ -14,22 +14,32 @@ class NumberTable {
   struct Row {
     std::size_t line;
     std::vector<std::string> cells;
+    bool is_comment = false;
   };
 
   explicit NumberTable(const std::filesystem::path& path);
 
-  /// The last of the lines before the first that has a number, in lower case. It may have no cells.
-  [[nodiscard]] const Row& Header() const { return header_; }
-  /// The same for comments, since NumPy writes its header as one.
-  [[nodiscard]] const Row& Comment() const { return comment_; }
+  /// The lines before the first that has a number, in lower case: titles, headers and comments.
+  [[nodiscard]] const std::vector<Row>& Heading() const { return heading_; }
   [[nodiscard]] const std::vector<Row>& Rows() const { return rows_; }
+
+  /// The last line of the heading that is no comment, or null.
+  [[nodiscard]] const Row* Header() const;
+
+  /// The first line between the rows that has separators and nothing else, or 0.
+  [[nodiscard]] std::size_t LineOfEmptyCells() const { return line_of_empty_cells_; }
+
+  /// Whether there is no header, and the first of several rows counts the columns from `first`.
+  [[nodiscard]] bool StartsByCounting(std::size_t first) const;
 
   /// This may be "nan" or "inf", as NumPy and MATLAB write them.
   [[nodiscard]] double Number(const Row& row, std::size_t column) const;
 
  private:
-  Row header_{};
-  Row comment_{};
+  void DropEmptyColumns();
+
+  std::vector<Row> heading_;
+  std::size_t line_of_empty_cells_ = 0;
   std::vector<Row> rows_;
   bool has_decimal_commas_ = false;
 };

@@ -10,22 +10,14 @@
 namespace voxcl {
 namespace {
 
-/// pandas heads the columns of a matrix 0, 1, 2 and so on, and MATLAB and R count from 1.
-bool NumbersTheColumns(const NumberTable::Row& row) {
-  constexpr std::size_t kFewestToTell = 3;
-  const std::size_t first = row.cells.front() == "1" ? 1 : 0;
-  for (std::size_t column = 0; column < row.cells.size(); ++column) {
-    if (row.cells[column] != std::to_string(first + column)) return false;
-  }
-  return row.cells.size() >= kFewestToTell;
-}
-
-/// A ramp starts with the same line, but its next row rises by ones too.
+/// pandas heads the columns 0, 1, 2 and so on, and R from 1. A ramp starts with the same line, but
+/// its next row rises by ones too.
 void RequireNoNumberedHeader(const Image& image, const NumberTable& table) {
+  constexpr std::size_t kFewestToTell = 3;
   const std::size_t width = image.GetGrid().size[0];
-  const NumberTable::Row& first = table.Rows().front();
-  if (table.Rows().size() < 2 || !table.Header().cells.empty() || !NumbersTheColumns(first)) return;
+  if (width < kFewestToTell || !(table.StartsByCounting(0) || table.StartsByCounting(1))) return;
   const double* next = image.Data<double>() + width;
+  const NumberTable::Row& first = table.Rows().front();
   Require(std::adjacent_find(next, next + width, [](double a, double b) { return b != a + 1; }) ==
               next + width,
           "line {} counts the columns, so it may be a header or pixels; remove it, or write its "
@@ -44,10 +36,15 @@ Image ReadTextMatrix(const std::filesystem::path& path) {
   const NumberTable table(path);
   const std::vector<NumberTable::Row>& rows = table.Rows();
   Require(!rows.empty(), "it has no numbers");
-  const NumberTable::Row& header = table.Header();
-  Require(header.cells.empty() || !header.cells.front().empty(),
-          "line {} has no name for the first column, which may number the rows; remove that column",
-          header.line);
+  if (const NumberTable::Row* header = table.Header()) {
+    Require(
+        !header->cells.front().empty(),
+        "line {} has no name for the first column, which may number the rows; remove that column",
+        header->line);
+  }
+  Require(table.LineOfEmptyCells() == 0,
+          "line {} has only empty cells, which may be a row of the image; remove it, or write nan",
+          table.LineOfEmptyCells());
   Grid grid{{rows.front().cells.size(), rows.size(), 1}};
   grid.dimension = 2;
   for (const NumberTable::Row& row : rows) {

@@ -2,168 +2,103 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "core/arithmetic.h"
 #include "core/operands.h"
 #include "core/require.h"
-#include "filter/convolve.h"
 #include "measure/frames.h"
+#include "measure/peaks.h"
 
 namespace voxcl {
 namespace {
 
-struct Peak {
-  PixelPoint at;
-  double height;
-};
+using Points = std::vector<PixelPoint>;
 
-/// How far each pixel of a lightly smoothed frame is above the frame's median.
-class Relief {
- public:
-  Relief(const Device& device, const Image& frame, const CentroidOptions& options)
-      : width_(frame.GetGrid().size[0]), height_(frame.GetGrid().size[1]) {
-    Image level = ToFloat(frame);
-    float* pixels = level.Data<float>();
-    const std::size_t count = width_ * height_;
-    if (options.dark) {
-      std::transform(pixels, pixels + count, ToFloat(MeanFrame(*options.dark)).Data<float>(),
-                     pixels, std::minus<>());
-    }
-    std::vector<float> finite{};
-    std::copy_if(pixels, pixels + count, std::back_inserter(finite),
-                 [](float value) { return std::isfinite(value); });
-    const float ground = finite.empty() ? 0 : Quantile(finite, 0.5);
-    std::transform(pixels, pixels + count, pixels,
-                   [&](float value) { return std::isfinite(value) ? value - ground : 0; });
-    Smooth(device, level);
+Image WithoutDark(const ImageView& reference, const CentroidOptions& options) {
+  Image frame = ToFloat(MeanFrame(reference));
+  auto* pixels = frame.Data<float>();
+  if (options.dark) {
+    std::transform(pixels, pixels + frame.GetGrid().VoxelCount(),
+                   ToFloat(MeanFrame(*options.dark)).Data<float>(), pixels, std::minus<>());
   }
-
-  /// The peaks that stand clear of the noise, and that no ridge joins to a higher one.
-  [[nodiscard]] std::vector<Peak> Peaks() const {
-    std::vector<std::size_t> tops;
-    const float floor = NoiseFloor();
-    for (std::size_t pixel = 0; pixel < heights_.size(); ++pixel) {
-      if (heights_[pixel] > floor) tops.push_back(pixel);
-    }
-    std::stable_sort(tops.begin(), tops.end(),
-                     [&](std::size_t a, std::size_t b) { return heights_[a] > heights_[b]; });
-    std::vector<std::size_t> owners(heights_.size(), kNobody);
-    std::vector<Peak> peaks;
-    for (const std::size_t top : tops) {
-      if (owners[top] != kNobody) continue;
-      if (const auto peak = Flood(top, owners)) peaks.push_back(*peak);
-    }
-    return peaks;
-  }
-
- private:
-  static constexpr std::size_t kNobody = ~std::size_t{0};
-
-  void Smooth(const Device& device, const Image& level) {
-    const Taps binomial{0.5, 0.25};
-    const DeviceImage image(device, level);
-    const DeviceImage between(device, level.Format());
-    Convolve(device.GetRuntime(), image, between, 0, binomial, Boundary::kRepeat);
-    Convolve(device.GetRuntime(), between, image, 1, binomial, Boundary::kRepeat);
-    heights_.resize(width_ * height_);
-    image.Download({level.Format(), heights_.data()});
-  }
-
-  // Spots lie above the ground, so the noise is told from the lower values.
-  [[nodiscard]] float NoiseFloor() const {
-    // Of normal noise these shares lie 1 and 2 sigmas below the mean.
-    constexpr double kOneBelow = 0.159;
-    constexpr double kTwoBelow = 0.023;
-    constexpr float kSigmas = 7;
-    std::vector<float> values = heights_;
-    const float one_below = Quantile(values, kOneBelow);
-    const float sigma = one_below - Quantile(values, kTwoBelow);
-    return std::max(one_below + kSigmas * sigma, 0.0F);
-  }
-
-  /// Claims the pixels around `top` down to half its height. If that reaches another's, it is no
-  /// peak of its own.
-  std::optional<Peak> Flood(std::size_t top, std::vector<std::size_t>& owners) const {
-    const float level = heights_[top] / 2;
-    std::vector<std::size_t> pixels{top};
-    owners[top] = top;
-    bool is_apart = true;
-    PixelPoint moment{};
-    double weight = 0;
-    for (std::size_t next = 0; next < pixels.size(); ++next) {
-      const std::size_t x = pixels[next] % width_;
-      const std::size_t y = pixels[next] / width_;
-      const double above = heights_[pixels[next]] - level;
-      moment = {moment[0] + above * static_cast<double>(x),
-                moment[1] + above * static_cast<double>(y)};
-      weight += above;
-      // An index of -1 wraps around, and so fails the same test.
-      for (const auto& [near_x, near_y] :
-           {std::pair{x - 1, y}, {x + 1, y}, {x, y - 1}, {x, y + 1}}) {
-        const std::size_t near = near_y * width_ + near_x;
-        if (near_x >= width_ || near_y >= height_ || heights_[near] <= level) continue;
-        if (owners[near] == kNobody) {
-          owners[near] = top;
-          pixels.push_back(near);
-        }
-        is_apart = is_apart && owners[near] == top;
-      }
-    }
-    if (!is_apart || !(weight > 0)) return {};
-    return Peak{{moment[0] / weight, moment[1] / weight}, heights_[top]};
-  }
-
-  std::size_t width_;
-  std::size_t height_;
-  std::vector<float> heights_;
-};
-
-/// `peaks` go from high to low. The typical height is their median weighted by height, which
-/// neither many faint peaks nor a few hot pixels move far.
-std::vector<PixelPoint> Bright(const std::vector<Peak>& peaks, double least_height) {
-  double rest = std::accumulate(peaks.begin(), peaks.end(), 0.0,
-                                [](double sum, const Peak& peak) { return sum + peak.height / 2; });
-  const auto typical = std::find_if(peaks.begin(), peaks.end(),
-                                    [&](const Peak& peak) { return (rest -= peak.height) <= 0; });
-  std::vector<PixelPoint> points;
-  for (const Peak& peak : peaks) {
-    if (peak.height >= least_height * typical->height) points.push_back(peak.at);
-  }
-  return points;
+  return frame;
 }
 
-/// Moves each point until its box is centred on its centroid.
-std::vector<PixelPoint> Settled(const Device& device, const DeviceImage& frame,
-                                const std::vector<PixelPoint>& peaks,
-                                const CentroidOptions& options) {
+/// `peaks` go from high to low. One in the box of a higher one is no spot of its own.
+std::vector<Peak> OnePerBox(const std::vector<Peak>& peaks, double half_width) {
+  std::multimap<double, double> columns_by_row;
+  std::vector<Peak> kept;
+  for (const Peak& peak : peaks) {
+    const auto is_near = [&](const auto& other) {
+      return std::abs(other.second - peak.at[0]) < half_width;
+    };
+    if (std::any_of(columns_by_row.upper_bound(peak.at[1] - half_width),
+                    columns_by_row.lower_bound(peak.at[1] + half_width), is_near))
+      continue;
+    columns_by_row.emplace(peak.at[1], peak.at[0]);
+    kept.push_back(peak);
+  }
+  return kept;
+}
+
+/// The median height, weighted by height so that many faint peaks do not move it far.
+double TypicalHeight(const std::vector<Peak>& peaks) {
+  double rest = std::accumulate(peaks.begin(), peaks.end(), 0.0,
+                                [](double sum, const Peak& peak) { return sum + peak.height / 2; });
+  return std::find_if(peaks.begin(), peaks.end(),
+                      [&](const Peak& peak) { return (rest -= peak.height) <= 0; })
+      ->height;
+}
+
+/// Moves each position until its box is centred on its centroid. One that would stray stays.
+void Settle(const Device& device, const DeviceImage& frame, const CentroidOptions& options,
+            FoundSpots& found) {
   constexpr int kMostSteps = 500;
   constexpr double kStill = 1e-5;
   const double farthest = std::max(1.0, options.radius / 2);
-  std::vector<PixelPoint> points = peaks;
-  for (int step = 0; step < kMostSteps; ++step) {
-    const std::vector<Spot> spots = Centroider(device, points, options).Run(frame);
-    double moved = 0;
-    for (std::size_t spot = 0; spot < spots.size(); ++spot) {
-      const auto [x, y] = points[spot] = spots[spot].position;
-      Require(std::hypot(x - peaks[spot][0], y - peaks[spot][1]) <= farthest,
-              "the reference frame has a spot at ({:.1f}, {:.1f}), but no centroid near it; check "
-              "the radius, the dark frame and the threshold",
-              peaks[spot][0], peaks[spot][1]);
-      moved = std::max(moved, std::hypot(spots[spot].shift[0], spots[spot].shift[1]));
+  const Points peaks = found.positions;
+  std::vector<bool> strayed(peaks.size());
+  for (int step = 0, moving = 1; step < kMostSteps && moving > 0; ++step) {
+    const std::vector<Spot> spots = Centroider(device, found.positions, options).Run(frame);
+    moving = 0;
+    for (std::size_t at = 0; at < spots.size(); ++at) {
+      const auto [x, y] = spots[at].position;
+      strayed[at] = strayed[at] || !(std::hypot(x - peaks[at][0], y - peaks[at][1]) <= farthest);
+      found.positions[at] = strayed[at] ? peaks[at] : spots[at].position;
+      if (!strayed[at] && std::hypot(spots[at].shift[0], spots[at].shift[1]) > kStill) ++moving;
     }
-    if (moved < kStill) break;
   }
-  return points;
+  found.unsettled = std::count(strayed.begin(), strayed.end(), true);
+}
+
+/// The usual slope from a point to its nearest neighbour on the right.
+double RowSlope(const Points& points) {
+  constexpr std::size_t kSamples = 200;
+  constexpr double kSteepest = 0.4;
+  std::vector<double> slopes{0};
+  for (std::size_t at = 0; at < points.size(); at += DivideUp(points.size(), kSamples)) {
+    std::optional<PixelPoint> nearest;
+    for (const auto& [x, y] : points) {
+      const PixelPoint step{x - points[at][0], y - points[at][1]};
+      if (std::abs(step[1]) < kSteepest * step[0] && (!nearest || step < *nearest)) nearest = step;
+    }
+    if (nearest) slopes.push_back((*nearest)[1] / (*nearest)[0]);
+  }
+  return Quantile(slopes, 0.5);
 }
 
 /// A row ends where the next point is more than `gap` further down.
-void SortInRows(std::vector<PixelPoint>& points, double gap) {
+void SortInRows(Points& points, double gap) {
+  const auto down = [slope = RowSlope(points)](const PixelPoint& from, const PixelPoint& to) {
+    return (to[1] - slope * to[0]) - (from[1] - slope * from[0]);
+  };
   std::sort(points.begin(), points.end(),
-            [](const PixelPoint& a, const PixelPoint& b) { return a[1] < b[1]; });
+            [&](const PixelPoint& a, const PixelPoint& b) { return down(a, b) > 0; });
   for (auto row = points.begin(); row != points.end();) {
     auto end = std::adjacent_find(row, points.end(), [&](const PixelPoint& a, const PixelPoint& b) {
-      return b[1] - a[1] > gap;
+      return down(a, b) > gap;
     });
     if (end != points.end()) ++end;
     std::sort(row, end);
@@ -173,20 +108,32 @@ void SortInRows(std::vector<PixelPoint>& points, double gap) {
 
 }  // namespace
 
-std::vector<PixelPoint> FindSpots(const Device& device, const ImageView& reference,
-                                  const CentroidOptions& options, double least_height) {
+FoundSpots FindSpots(const Device& device, const ImageView& reference,
+                     const CentroidOptions& options, double least_height) {
   RequireHostImage(reference.format, reference.data, "the reference frame");
   RequireUsable(device, options);
   RequireFrames(reference.format, options);
   Require(least_height >= 0 && least_height <= 1,
           "the least height of a spot is a share from 0 to 1, not {}", least_height);
-  const Image frame = MeanFrame(reference);
-  const std::vector<Peak> peaks = Relief(device, frame, options).Peaks();
+  const Image frame = WithoutDark(reference, options);
+  const double half_width = options.radius + 0.5;
+  const std::vector<Peak> peaks = OnePerBox(FindPeaks(device, frame, 2 * half_width), half_width);
   Require(!peaks.empty(), "the reference frame has no spots that stand out from its noise");
-  std::vector<PixelPoint> points =
-      Settled(device, DeviceImage(device, frame), Bright(peaks, least_height), options);
-  SortInRows(points, options.radius + 0.5);
-  return points;
+
+  FoundSpots found;
+  const double typical = TypicalHeight(peaks);
+  for (const Peak& peak : peaks) {
+    if (peak.height >= least_height * typical) {
+      found.positions.push_back(peak.at);
+    } else if (peak.height >= least_height * typical / 2) {
+      ++found.nearly;
+    }
+  }
+  CentroidOptions without_dark = options;
+  without_dark.dark = nullptr;
+  Settle(device, DeviceImage(device, frame), without_dark, found);
+  SortInRows(found.positions, half_width / 2);
+  return found;
 }
 
 }  // namespace voxcl

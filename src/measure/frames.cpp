@@ -17,6 +17,8 @@ constexpr std::size_t kLongestSide = std::size_t{1} << 22U;
 void RequireLevels(const CentroidOptions& options) {
   Require(AllFinite(std::array{options.background, options.threshold.value_or(0)}),
           "the background and the threshold must be finite");
+  Require(options.threshold.value_or(0) >= 0,
+          "the threshold must not be negative; a negative background raises the frame");
   const double share = options.relative_threshold.value_or(0);
   Require(share >= 0 && share < 1,
           "the relative threshold is a share of the peak, from 0 to below 1, not {}", share);
@@ -68,11 +70,11 @@ Image MeanFrame(const ImageView& stack) {
       const std::size_t start = row / size[1] * format.SlicePitch() + y * format.RowPitch();
       const auto* values = static_cast<const decltype(pixel)*>(stack.data) + start / sizeof pixel;
       double* sums = mean.Data<double>() + y * size[0];
-      std::transform(sums, sums + size[0], values, sums, [&](double sum, double value) {
-        return sum + value / static_cast<double>(size[2]);
-      });
+      std::transform(sums, sums + size[0], values, sums, std::plus<double>());
     }
   });
+  std::for_each_n(mean.Data<double>(), size[0] * size[1],
+                  [&](double& sum) { sum /= static_cast<double>(size[2]); });
   return TraitsOf(format.type).IsWide() ? std::move(mean) : ToFloat(mean);
 }
 

@@ -47,19 +47,32 @@ Range RangeOf(const DeviceImage& image, const Selection& selection) {
   return range[0] < range[1] ? range : Range{range[0] - 0.5, range[1] + 0.5};
 }
 
-// Multiplying before dividing keeps edges such as 7 and 0.7 exact.
+/// The power of ten that makes both ends whole numbers, or 0 if they are not short decimals.
+double ScaleFor(const Range& range) {
+  constexpr double kLargestWhole = 0x1p53 / HistogramOptions::kMostBins;
+  const double size = std::max(-range[0], range[1]);
+  for (double scale = 1; scale * std::max(size, 1.0) < kLargestWhole; scale *= 10) {
+    const auto is_whole = [&](double end) { return std::round(end * scale) / scale == end; };
+    if (is_whole(range[0]) && is_whole(range[1])) return scale;
+  }
+  return 0;
+}
+
+// With whole ends only the last division rounds, so edges such as 7 and 0.7 are exact.
 std::vector<double> Edges(const Range& range, std::size_t bins, PixelType type) {
-  // Shrinking, which is exact, keeps the products finite.
-  const double scale = std::max(-range[0], range[1]) > 1 ? 4.0 * HistogramOptions::kMostBins : 1;
-  const double low = range[0] / scale;
-  const double high = range[1] / scale;
+  const double decimal = ScaleFor(range);
+  // Shrinking by a power of two is exact, and keeps the products finite.
+  const double binary = std::max(-range[0], range[1]) > 1 ? 0.25 / HistogramOptions::kMostBins : 1;
+  const auto scaled = [&](double end) {
+    return decimal > 0 ? std::round(end * decimal) : end * binary;
+  };
+  const double divisor = static_cast<double>(bins) * (decimal > 0 ? decimal : binary);
   std::vector<double> edges(bins + 1, range[1]);
   edges[0] = range[0];
   for (std::size_t edge = 1; edge < bins; ++edge) {
-    const double above = static_cast<double>(edge) * high;
-    const double below = static_cast<double>(bins - edge) * low;
-    edges[edge] =
-        std::clamp((below + above) / static_cast<double>(bins) * scale, edges[edge - 1], range[1]);
+    const double sum = static_cast<double>(bins - edge) * scaled(range[0]) +
+                       static_cast<double>(edge) * scaled(range[1]);
+    edges[edge] = std::clamp(sum / divisor, edges[edge - 1], range[1]);
   }
   if (type != PixelType::kFloat32) return edges;
   for (double& edge : edges) {
