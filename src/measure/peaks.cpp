@@ -65,8 +65,8 @@ Pixels Smoothed(const Device& device, Pixels heights, const Size3& size) {
   const ImageFormat format{Grid{size}};
   const DeviceImage image(device, ImageView{format, heights.data()});
   const DeviceImage between(device, format);
-  Convolve(device.GetRuntime(), image, between, 0, binomial, Boundary::kRepeat);
-  Convolve(device.GetRuntime(), between, image, 1, binomial, Boundary::kRepeat);
+  Convolve(device.GetRuntime(), image, between, 0, binomial, Boundary::kMirror);
+  Convolve(device.GetRuntime(), between, image, 1, binomial, Boundary::kMirror);
   image.Download({format, heights.data()});
   return heights;
 }
@@ -76,7 +76,7 @@ float NoiseFloor(Pixels heights) {
   // Of normal noise these shares lie 1 and 2 sigmas below the mean.
   constexpr double kOneBelow = 0.159;
   constexpr double kTwoBelow = 0.023;
-  constexpr float kSigmas = 7;
+  constexpr float kSigmas = 8;
   const float one_below = Quantile(heights, kOneBelow);
   const float sigma = one_below - Quantile(heights, kTwoBelow);
   return std::max(one_below + kSigmas * sigma, 0.0F);
