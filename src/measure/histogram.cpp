@@ -132,10 +132,12 @@ std::vector<std::uint64_t> CountSlots(const DeviceImage& image, const Selection&
                                       const Buffer& starts, std::size_t last, const Guess& guess) {
   // A run is long enough to pay for clearing and adding a group's own counts.
   constexpr std::size_t kLongestRun = 16 * Strips::kLongestRun;
+  constexpr std::size_t kDriversBytes = 1024;
   constexpr std::size_t kCopyValues = std::numeric_limits<cl_uint>::max();
   Runtime& runtime = image.GetDevice().GetRuntime();
   const std::size_t slots = last + 2;
-  const bool fits_local = slots * sizeof(cl_uint) < runtime.Info().local_memory;
+  // Some drivers keep a little local memory for themselves.
+  const bool fits_local = slots * sizeof(cl_uint) + kDriversBytes <= runtime.Info().local_memory;
   Strips strips(image, selection,
                 KeyOptions(runtime, image.Format().type).Define("LOCAL_COUNTS", fits_local),
                 "CountSlots", kLongestRun);
