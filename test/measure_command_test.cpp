@@ -127,6 +127,13 @@ TEST_F(MeasureCommands, StatsAndMedian) {
   EXPECT_EQ(Values(Read("out.mha")), ItkMedian(image, {1, 1, 1}));
   EXPECT_TRUE(Read("out.mha").GetGrid().Matches(image.GetGrid()));
   EXPECT_EQ(Succeeds("stats in.mha --median 1").out, Succeeds("stats out.mha").out);
+  Fails("median in.mha -o out.csv", "one slice");
+  for (const PixelType type : {PixelType::kUInt8, PixelType::kFloat64}) {
+    const Image matrix = FromValues({ObliqueGrid({3, 2, 1}, 2), type}, {0, 1, 2, 7, 1.0 / 3, 9});
+    WriteImage(matrix, scratch / "in.txt");
+    Succeeds("median in.txt --radius 0 -o out.csv");
+    EXPECT_EQ(Values(Read("out.csv")), Values(matrix));
+  }
   Fails("median in.mha --radius 1,2 -o out.mha", "1 or 3 values");
 }
 

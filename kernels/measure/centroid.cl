@@ -137,7 +137,7 @@ INLINE Pass Iterate(Frame frame, Search search, Settings settings, int passes,
 }
 
 // Writes each spot's position, flux and status.
-kernel WITH_GROUP_SHAPE void FindCentroids(global const PIXEL* restrict frames, Layout layout,
+WITH_GROUP_SHAPE kernel void FindCentroids(global const PIXEL* restrict frames, Layout layout,
                                            global const REAL* restrict dark,
                                            global const int2* restrict anchors,
                                            global const Search* restrict searches, long count,

@@ -57,7 +57,7 @@ INLINE void Count(COUNTS_SPACE uint* counts, int slot, uint amount) {
 
 // Groups take turns among `copies` of the totals, which keeps each count within 32 bits. A copy has
 // a spare slot after the last, for what is not selected.
-kernel WITH_GROUP_SHAPE void CountSlots(global const STORED* restrict image,
+WITH_GROUP_SHAPE kernel void CountSlots(global const STORED* restrict image,
                                         global const MASK* restrict mask, Walk walk,
                                         global const KEY* restrict starts, int last, Guess guess,
                                         int copies, global uint* totals, local uint* own_counts) {

@@ -87,7 +87,7 @@ INLINE void Locate(global const STORED* image, global const MASK* mask, Walk wal
 }
 
 // The places of the extremes count STRIP for each strip, from the group's first.
-kernel WITH_GROUP_SHAPE void Summarise(global const STORED* restrict image,
+WITH_GROUP_SHAPE kernel void Summarise(global const STORED* restrict image,
                                        global const MASK* restrict mask, Walk walk, long limit,
                                        int exponent, global long* restrict records) {
   local Tally shared[GROUP_ITEMS];

@@ -90,20 +90,22 @@ void StatsCommand::Run() const {
   Selection selection;
   if (!region.empty()) selection.region = ToRegion(region, grid.dimension);
   if (!mask.empty()) selection.mask.emplace(ReadMask(mask, chosen, grid));
-  DeviceImage image(chosen, host);
-  if (!median_radius.empty())
-    image = MedianFilter(chosen, PerAxis(median_radius, grid, "--median")).Run(image);
 
-  const ImageStatistics statistics(chosen);
-  const ImageSummary summary = statistics.Run(image, selection);
-  std::optional<Histogram> histogram;
-  if (bins) {
-    HistogramOptions options{*bins};
-    if (!range.empty()) options.range = Filled<2>(range);
-    histogram = statistics.CountBins(image, options, selection);
-  }
-  (json ? PrintJson : PrintText)(summary, histogram, grid.dimension);
-  if (summary.count == 0) Note("no voxel counts: all are masked out or NaN");
+  const auto report = [&](const auto& image) {
+    const ImageStatistics statistics(chosen);
+    const ImageSummary summary = statistics.Run(image, selection);
+    std::optional<Histogram> histogram;
+    if (bins) {
+      HistogramOptions options{*bins};
+      if (!range.empty()) options.range = Filled<2>(range);
+      histogram = statistics.CountBins(image, options, selection);
+    }
+    (json ? PrintJson : PrintText)(summary, histogram, grid.dimension);
+    if (summary.count == 0) Note("no voxel counts: all are masked out or NaN");
+  };
+  if (median_radius.empty()) return report(host);
+  report(MedianFilter(chosen, PerAxis(median_radius, grid, "--median"))
+             .Run(DeviceImage(chosen, host)));
 }
 
 void MedianCommand::Run() const {

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string.hpp>
 #include <set>
 
+#include "core/pixel_traits.h"
 #include "core/require.h"
 #include "io/number_table.h"
 
@@ -59,6 +60,23 @@ Image ReadTextMatrix(const std::filesystem::path& path) {
   }
   RequireNoNumberedHeader(image, table);
   return image;
+}
+
+std::string AsTextMatrix(const ImageView& image, const std::filesystem::path& path) {
+  const Size3& size = image.format.grid.size;
+  Require(size[2] == 1 && image.format.components == 1,
+          "text holds one slice of scalars only; try .mha, .nrrd or .nii.gz");
+  const char* separator = boost::iequals(path.extension().string(), ".csv") ? "," : "\t";
+  return WithPixel(image.format.type, [&](auto pixel) {
+    std::string text;
+    const auto* row = static_cast<const decltype(pixel)*>(image.data);
+    for (std::size_t y = 0; y < size[1]; ++y, row += size[0]) {
+      // A decimal point keeps the first row from passing for a header.
+      text += fmt::format(fmt::runtime(std::is_integral_v<decltype(pixel)> ? "{}.0\n" : "{:#}\n"),
+                          fmt::join(row, row + size[0], separator));
+    }
+    return text;
+  });
 }
 
 }  // namespace voxcl

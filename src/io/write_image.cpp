@@ -8,6 +8,7 @@
 #include "core/require.h"
 #include "core/staged_file.h"
 #include "io/image_io.h"
+#include "io/text_matrix.h"
 
 namespace voxcl {
 namespace {
@@ -54,6 +55,8 @@ bool IsPlacedAlike(const Grid& a, const Grid& b) {
 }
 
 void WriteStaged(const StagedFile& file, const ImageView& image) {
+  if (HasTextName(file.Path()))
+    return WriteWholeFile(file.Path(), AsTextMatrix(image, file.Path()));
   RequirePlainDataName(file.Path());
   const Grid& grid = image.format.grid;
   const auto axes = static_cast<unsigned>(grid.dimension);
