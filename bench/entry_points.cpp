@@ -83,12 +83,14 @@ Fdk FdkFor(const Volume& projections, const Orbit& orbit) {
 
 extern "C" {
 
-/// `tuning` is "name value name value ...".
-const char* Open(const char* selector, const char* tuning, const char** name, int* is_gpu) {
+/// `tuning` is "name value name value ...". A `budget` of 0 is none.
+const char* Open(const char* selector, const char* tuning, std::uint64_t budget, const char** name,
+                 int* is_gpu) {
   return Guarded([&] {
     DeviceOptions options;
     std::istringstream words(tuning);
     for (std::string setting; words >> setting;) words >> options.tuning[setting];
+    if (budget > 0) options.max_memory = budget;
     device.emplace(selector, options);
     *name = device->Info().name.c_str();
     *is_gpu = static_cast<int>(device->Info().type == DeviceType::kGpu);
@@ -117,6 +119,17 @@ const char* TimeFdk(const Volume* projections, const Orbit* orbit, const Volume*
     Measure(
         *timing, output, volume->data, [&] { fdk.Run(input, output); },
         [&] { return fdk.Run(projections->View(), output.GetGrid()); });
+  });
+}
+
+/// One untimed run from host to host. `facts` gets the slabs, the bytes read and the peak memory.
+const char* Reconstruct(const Volume* projections, const Orbit* orbit, const Volume* volume,
+                        std::array<std::uint64_t, 3>* facts) {
+  return Guarded([&] {
+    const FdkReport report =
+        FdkFor(*projections, *orbit)
+            .Run(ImageSource(projections->View()), ImageTarget({volume->Format(), volume->data}));
+    *facts = {report.slabs.front(), report.bytes_read, device->Statistics().peak_memory};
   });
 }
 

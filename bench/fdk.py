@@ -18,22 +18,23 @@ TOLERANCE = 2e-2
 PLASTIMATCH_TOLERANCE = 0.3
 
 
-def time_command_line(voxcl: Voxcl, work: Workload, folder: Path) -> float:
-    def call(words: str) -> None:
-        subprocess.run(
-            [voxcl.program, *words.split()],
-            cwd=folder,
-            check=True,
-            capture_output=True,
-            env=voxcl.environment,
-        )
+def call(voxcl: Voxcl, folder: Path, words: str, launcher: str = "") -> None:
+    command = [*launcher.split(), str(voxcl.program), *words.split()]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, env=voxcl.environment)
 
+
+def simulate_files(voxcl: Voxcl, work: Workload, folder: Path) -> str:
+    """Returns the command that reconstructs them."""
     views, rows, columns = work.stack
     detector = f"--size {columns},{rows} --spacing {work.pixel}"
-    call(f"simulate -o scan.mha -n {views} {detector} --radius {PHANTOM_RADIUS}")
+    call(voxcl, folder, f"simulate -o scan.mha -n {views} {detector} --radius {PHANTOM_RADIUS}")
     size = ",".join(str(n) for n in reversed(work.volume))
-    fdk = f"fdk -g scan.xml -p . -r scan.mha -o out.mha --size {size} --spacing {work.voxel}"
-    return median_seconds(voxcl.repeats, lambda: call(fdk))
+    return f"fdk -g scan.xml -p . -r scan.mha -o out.mha --size {size} --spacing {work.voxel}"
+
+
+def time_command_line(voxcl: Voxcl, work: Workload, folder: Path) -> float:
+    command = simulate_files(voxcl, work, folder)
+    return median_seconds(voxcl.repeats, lambda: call(voxcl, folder, command))
 
 
 def run(voxcl: Voxcl, name: str, with_peers: bool) -> bool:

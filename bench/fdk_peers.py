@@ -1,6 +1,7 @@
 """Other tools' FDK on the benchmark's scans, with results in voxcl's axes and units."""
 
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ def centred_origin(shape: tuple[int, ...], spacing: float) -> list[float]:
     return [spacing * (1 - length) / 2 for length in reversed(shape)]
 
 
-def run_astra(work: Workload, stack: Array, repeats: int) -> Run:
+def astra_fdk(work: Workload) -> Callable[[Any, Any], Any]:
+    """ASTRA stores views by detector row, and turns about its z axis."""
     import astra
     import cupy
 
@@ -36,7 +38,14 @@ def run_astra(work: Workload, stack: Array, repeats: int) -> Run:
         astra.data3d.delete([config["ProjectionDataId"], config["ReconstructionDataId"]])
         return volume
 
-    # ASTRA stores views by detector row, and turns about its z axis.
+    return reconstruct
+
+
+def run_astra(work: Workload, stack: Array, repeats: int) -> Run:
+    import cupy
+
+    reconstruct = astra_fdk(work)
+    depth, height, width = work.volume
     shape = (height, depth, width)
     on_device = cupy.ascontiguousarray(cupy.asarray(stack).transpose(1, 0, 2))
     sinogram, volume = on_device.get(), cupy.zeros(shape, cupy.float32)

@@ -57,9 +57,14 @@ class Voxcl:
         self.repeats = repeats
         self.program = library.resolve().parent.parent / "bin" / "voxcl"
         self.environment = os.environ | ({"VOXCL_DEVICE": selector} if selector else {})
+        self._selector, self._tuning = selector, tuning
+        self.reopen()
+
+    def reopen(self, budget: int = 0, tuning: str = "") -> None:
         name, is_gpu = ctypes.c_char_p(), ctypes.c_int()
-        settings = tuning.replace("=", " ").replace(",", " ").encode()
-        self._call("Open", selector.encode(), settings, ctypes.byref(name), ctypes.byref(is_gpu))
+        settings = f"{self._tuning} {tuning}".replace("=", " ").replace(",", " ").encode()
+        options = (self._selector.encode(), settings, ctypes.c_uint64(budget))
+        self._call("Open", *options, ctypes.byref(name), ctypes.byref(is_gpu))
         self.name = (name.value or b"").decode()
         self.is_gpu = bool(is_gpu.value)
 
@@ -73,6 +78,13 @@ class Voxcl:
         volume = np.empty(work.volume, np.float32)
         arguments = (_volume(stack, work.pixel), ctypes.byref(orbit), _volume(volume, work.voxel))
         return self._time("TimeLastView" if streamed else "TimeFdk", volume, *arguments)
+
+    def reconstruct(self, stack: Array, work: Workload, orbit: Orbit) -> tuple[Array, Array]:
+        """The volume; and the slabs, the bytes read and the device's peak memory."""
+        volume, facts = np.empty(work.volume, np.float32), np.empty(3, np.uint64)
+        images = (_volume(stack, work.pixel), ctypes.byref(orbit), _volume(volume, work.voxel))
+        self._call("Reconstruct", *images, _address(facts))
+        return volume, facts
 
     def demons(self, fixed: Array, moving: Array, iterations: int, variant: str) -> Run:
         field = np.empty((*fixed.shape, 3), np.float32)

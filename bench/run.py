@@ -7,6 +7,7 @@ from pathlib import Path
 import demons
 import fdk
 import fdk_kinds
+import fdk_scale
 import measuring
 import rotation
 import spots
@@ -18,6 +19,7 @@ from measure import print_row
 BENCHMARKS = {
     "fdk": fdk,
     "kinds": fdk_kinds,
+    "scale": fdk_scale,
     "demons": demons,
     "rotation": rotation,
     "warp": warp,

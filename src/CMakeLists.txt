@@ -18,14 +18,18 @@ endfunction()
 
 add_library(voxcl
   core/affine.cpp
+  core/budget.cpp
   core/checked.cpp
   core/device.cpp
   core/device_image.cpp
   core/device_list.cpp
+  core/host_memory.cpp
   core/image.cpp
+  core/image_stream.cpp
   core/kernel.cpp
   core/keys.cpp
   core/operands.cpp
+  core/pieces.cpp
   core/pinned_image.cpp
   core/pixel_options.cpp
   core/program_cache.cpp
@@ -41,15 +45,20 @@ add_library(voxcl
   measure/histogram.cpp
   measure/median.cpp
   measure/peaks.cpp
+  measure/selected.cpp
   measure/spot_kernel.cpp
   measure/statistics.cpp
   measure/strips.cpp
   measure/summarise.cpp
   measure/summary_parts.cpp
   reconstruction/backprojector.cpp
+  reconstruction/batching.cpp
+  reconstruction/correction_plan.cpp
   reconstruction/corrector.cpp
   reconstruction/coverage.cpp
   reconstruction/fdk.cpp
+  reconstruction/fdk_pipeline.cpp
+  reconstruction/fdk_plan.cpp
   reconstruction/fdk_stream.cpp
   reconstruction/fft.cpp
   reconstruction/fft_clfft.cpp
@@ -63,6 +72,7 @@ add_library(voxcl
   reconstruction/ramp_spectrum.cpp
   reconstruction/scan_plan.cpp
   reconstruction/scan_survey.cpp
+  reconstruction/slabs.cpp
   reconstruction/tiling.cpp
   reconstruction/view_frame.cpp
   reconstruction/volume_finisher.cpp
@@ -78,6 +88,7 @@ add_library(voxcl
   registration/levels.cpp
   registration/linear_alignment.cpp
   registration/linear_stage.cpp
+  registration/memory_needs.cpp
   registration/pair_matcher.cpp
   registration/pose_search.cpp
   registration/preparation.cpp
@@ -87,11 +98,14 @@ add_library(voxcl
   registration/tallies.cpp
   registration/working_field.cpp
   resample/field.cpp
+  resample/field_bounds.cpp
   resample/index_map.cpp
+  resample/resample_pass.cpp
   resample/resampler.cpp
   resample/rotation.cpp
   resample/sampler.cpp
-  resample/spline.cpp)
+  resample/spline.cpp
+  resample/tiles.cpp)
 voxcl_library(voxcl voxcl voxcl/export.h)
 
 target_compile_features(voxcl PUBLIC cxx_std_17)

@@ -9,11 +9,15 @@ add_executable(voxcl_tests
   correction_test.cpp
   demons_test.cpp
   demons_variants_test.cpp
+  driver_faults.cpp
   fdk_command_test.cpp
   fdk_reference.cpp
+  fdk_slabs_test.cpp
   fdk_test.cpp
   field_test.cpp
+  file_pieces_test.cpp
   files_test.cpp
+  huge_images_test.cpp
   itk_demons_filter_test.cpp
   itk_demons_reference.cpp
   itk_fdk_filter_test.cpp
@@ -22,6 +26,7 @@ add_executable(voxcl_tests
   measure_command_test.cpp
   measure_reference.cpp
   median_test.cpp
+  pieces_test.cpp
   real_data_test.cpp
   real_registration_test.cpp
   register_command_test.cpp
@@ -31,6 +36,7 @@ add_executable(voxcl_tests
   resampling_files_test.cpp
   rotation_test.cpp
   runtime_test.cpp
+  scale_command_test.cpp
   scan_kinds_test.cpp
   scene.cpp
   small_kernels_test.cpp
@@ -40,10 +46,10 @@ add_executable(voxcl_tests
 target_compile_definitions(voxcl_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(voxcl_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(voxcl_tests PRIVATE
-  voxcl::itk Boost::headers clFFT Eigen3::Eigen GTest::gmock GTest::gtest_main)
+  voxcl::itk Boost::headers clFFT Eigen3::Eigen GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
 # ITK's templates take twice as long to compile fully optimised, which the tests do not win back.
 target_compile_options(voxcl_tests PRIVATE -O1)
-add_dependencies(voxcl_tests voxcl_cli)
+add_dependencies(voxcl_tests voxcl_cli voxcl_without_mpi)
 
 gtest_discover_tests(voxcl_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600
                      ENVIRONMENT VOXCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)

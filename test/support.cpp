@@ -137,6 +137,18 @@ bool SameBits(const ImageView& a, const ImageView& b) {
   return a.format.Bytes() == b.format.Bytes() && std::memcmp(a.data, b.data, a.format.Bytes()) == 0;
 }
 
+ImageSource Streamed(const ImageView& image) {
+  return {image.format, [image](const Region& region, const MutableImageView& pixels) {
+            CopyPixels(image.Part(region), pixels);
+          }};
+}
+
+ImageTarget StreamedTo(Image& image) {
+  return {image.Format(), [&image](const Region& region, const ImageView& pixels) {
+            CopyPixels(pixels, image.MutableView().Part(region));
+          }};
+}
+
 PaddedImage::PaddedImage(const ImageView& image) : format(image.format) {
   const Size3& size = format.grid.size;
   format.row_pitch = format.RowBytes() + 3 * SizeOf(format.type);

@@ -32,6 +32,11 @@ class BothStyles : public testing::TestWithParam<KernelStyle> {
   static Device Open(std::map<std::string, std::size_t> tuning = {}) {
     return Device("", {GetParam(), std::move(tuning)});
   }
+
+  /// A device that copies the caller's pixels, as a GPU does, unless `zero_copy` is 1.
+  static Device OpenWithin(std::uint64_t bytes, std::size_t zero_copy = 0) {
+    return Device("", {GetParam(), {{"zero_copy", zero_copy}}, {}, bytes});
+  }
 };
 
 std::string StyleName(const testing::TestParamInfo<KernelStyle>& info);
@@ -76,6 +81,10 @@ std::vector<double> Difference(const std::vector<double>& a, const std::vector<d
 double RelativeRms(const std::vector<double>& result, const std::vector<double>& reference);
 double LargestDifference(const std::vector<double>& a, const std::vector<double>& b);
 bool SameBits(const ImageView& a, const ImageView& b);
+
+/// The same pixels behind callbacks, as a file's would be.
+ImageSource Streamed(const ImageView& image);
+ImageTarget StreamedTo(Image& image);
 
 /// The pixels with padding after each row and slice, which is filled with kPadding.
 struct PaddedImage {

@@ -64,6 +64,9 @@ class VOXCL_EXPORT Demons {
   /// The format of the field that registration to a fixed image on `grid` gives.
   static ImageFormat FieldFormat(const Grid& grid);
 
+  /// Throws the OutOfMemory that Run would for such images on the host, before they are read.
+  void RequireRoom(const ImageFormat& fixed, const ImageFormat& moving) const;
+
   /// The OpenCL C source of the demons kernels.
   static const char* GetOpenCLSource();
 

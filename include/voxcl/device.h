@@ -49,9 +49,19 @@ VOXCL_EXPORT std::vector<DeviceInfo> ListDevices();
 
 /// The position in `devices` that `selector` names: an index, a type ("gpu", "cpu", "accelerator")
 /// or part of a name, in any case. Of several matches, and for an empty selector, the most capable
-/// device wins. Throws DeviceNotFound if nothing matches.
+/// device wins, as it does among several that SelectDevices finds. Throws DeviceNotFound if nothing
+/// matches.
 VOXCL_EXPORT std::size_t SelectDevice(const std::vector<DeviceInfo>& devices,
                                       const std::string& selector);
+
+/// What a selector that matches several devices stands for.
+enum class Matches { kBest, kEvery };
+
+/// The same for a list of selectors with commas between them. "all" is every GPU, or every CPU if
+/// there is no GPU. No device comes twice.
+VOXCL_EXPORT std::vector<std::size_t> SelectDevices(const std::vector<DeviceInfo>& devices,
+                                                    const std::string& selectors,
+                                                    Matches matches = Matches::kBest);
 
 /// Each operation has kernels shaped for GPUs and for CPUs. Either kind runs on any device.
 enum class KernelStyle { kAutomatic, kGpu, kCpu };
@@ -63,6 +73,8 @@ struct DeviceOptions {
   /// Where compiled programs are kept. Unset: VOXCL_CACHE_DIR, else the user's cache folder.
   /// An empty path turns the disk cache off.
   std::optional<std::filesystem::path> cache_directory;
+  /// The most bytes that voxcl holds on the device. Unset: all of the device's memory.
+  std::optional<std::uint64_t> max_memory;
 };
 
 struct DeviceStatistics {
@@ -82,6 +94,9 @@ class VOXCL_EXPORT Device {
   /// environment variable VOXCL_DEVICE, and then to the best GPU, else a CPU.
   explicit Device(const std::string& selector = {}, const DeviceOptions& options = {});
 
+  /// Opens one of ListDevices.
+  explicit Device(const DeviceInfo& device, const DeviceOptions& options = {});
+
   /// Runs on the caller's in-order queue, which is retained.
   explicit Device(cl_command_queue queue, const DeviceOptions& options = {});
 
@@ -99,5 +114,9 @@ class VOXCL_EXPORT Device {
  private:
   std::shared_ptr<Runtime> runtime_;
 };
+
+/// Opens each device that `selectors` name (see SelectDevices), with Device's defaults for none.
+VOXCL_EXPORT std::vector<Device> OpenDevices(const std::string& selectors,
+                                             const DeviceOptions& options = {});
 
 }  // namespace voxcl

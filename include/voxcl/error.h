@@ -49,7 +49,7 @@ class VOXCL_EXPORT DeviceError : public Error {
   int code_;
 };
 
-/// The device has too little memory for the work.
+/// The device, or its budget, has too little memory for the work.
 class VOXCL_EXPORT OutOfMemory : public DeviceError {
  public:
   using DeviceError::DeviceError;

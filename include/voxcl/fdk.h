@@ -3,11 +3,14 @@
 #include <voxcl/correction.h>
 #include <voxcl/device_image.h>
 #include <voxcl/export.h>
+#include <voxcl/image_stream.h>
 #include <voxcl/progress.h>
 #include <voxcl/scan_geometry.h>
 
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace voxcl {
 
@@ -49,6 +52,18 @@ struct ScanKind {
   double arc_degrees = 360;
 };
 
+/// What a reconstruction in slabs did.
+struct VOXCL_EXPORT FdkReport {
+  std::vector<std::size_t> slabs;  ///< For each device.
+  std::uint64_t bytes_read = 0;    ///< Of the projections.
+  /// The repaired pixels (see Correction) in each detector row that was used, over all views.
+  std::vector<std::uint64_t> repairs;
+
+  [[nodiscard]] std::size_t RepairedPixels() const;
+  /// Adds the report on another part of the same volume.
+  void Merge(const FdkReport& other);
+};
+
 /// Reconstruction of a circular scan by Feldkamp, Davis and Kress's method. Cone, fan and parallel
 /// beams, short scans and half fans are recognised from the geometry.
 ///
@@ -57,13 +72,21 @@ struct ScanKind {
 class VOXCL_EXPORT Fdk {
  public:
   Fdk(Device device, ScanGeometry geometry, FdkOptions options = {});
+  /// The devices share the slabs of a volume on the host. All other work goes to the first.
+  Fdk(std::vector<Device> devices, ScanGeometry geometry, FdkOptions options = {});
+
+  /// `detector` gives the first two axes of every view.
+  [[nodiscard]] ScanKind Classify(const Grid& detector) const;
 
   [[nodiscard]] DeviceImage Run(const DeviceImage& projections, const Grid& volume) const;
   void Run(const DeviceImage& projections, const DeviceImage& volume) const;
 
-  /// The projections go to the device a batch at a time.
+  /// The volume is made in slabs that fit, each from the detector rows that it sees.
   [[nodiscard]] Image Run(const ImageView& projections, const Grid& volume) const;
   void Run(const ImageView& projections, const MutableImageView& volume) const;
+  /// With a `part`, only those voxels are written.
+  FdkReport Run(const ImageSource& projections, const ImageTarget& volume,  // NOLINT(*-nodiscard)
+                const std::optional<Region>& part = {}) const;
 
   /// The OpenCL C source of the filtering and backprojection kernels.
   static const char* GetOpenCLSource();
@@ -71,7 +94,7 @@ class VOXCL_EXPORT Fdk {
  private:
   friend class FdkStream;
 
-  Device device_;
+  std::vector<Device> devices_;
   ScanGeometry geometry_;
   FdkOptions options_;
 };
@@ -101,8 +124,8 @@ class VOXCL_EXPORT FdkStream {
   [[nodiscard]] std::size_t RepairedPixels();
 
  private:
-  class Pipeline;
-  std::unique_ptr<Pipeline> pipeline_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace voxcl

@@ -50,6 +50,16 @@ constexpr PixelType PixelTypeOf() {
 /// Such as "uint8" or "float32".
 VOXCL_EXPORT const char* Name(PixelType type);
 
+/// A box of voxels.
+struct Region {
+  Size3 first{0, 0, 0};
+  Size3 size{1, 1, 1};
+
+  [[nodiscard]] std::size_t VoxelCount() const { return size[0] * size[1] * size[2]; }
+  bool operator==(const Region& other) const { return first == other.first && size == other.size; }
+  bool operator!=(const Region& other) const { return !(*this == other); }
+};
+
 /// Where an image's voxels are, with ITK's meaning: voxel i lies at
 /// origin + direction * (spacing * i). A 2D grid has size[2] == 1.
 struct VOXCL_EXPORT Grid {
@@ -67,6 +77,10 @@ struct VOXCL_EXPORT Grid {
   [[nodiscard]] Vector3 PointAt(const Vector3& index) const;
   /// The continuous index of a point.
   [[nodiscard]] Vector3 IndexAt(const Vector3& point) const;
+
+  [[nodiscard]] Region Whole() const { return {{0, 0, 0}, size}; }
+  /// The voxels of `region`, where they lie. Throws InvalidArgument unless all are in this grid.
+  [[nodiscard]] Grid Part(const Region& region) const;
 
   /// Whether both have the same voxels, to within a thousandth of a voxel.
   [[nodiscard]] bool Matches(const Grid& other) const;
@@ -90,6 +104,15 @@ struct VOXCL_EXPORT ImageFormat {
   [[nodiscard]] bool IsPacked() const;
   [[nodiscard]] ImageFormat Packed() const { return {grid, type, components}; }
 
+  /// The voxels of `region`, with this image's pitches. They start at Offset(region.first).
+  [[nodiscard]] ImageFormat Part(const Region& region) const {
+    return {grid.Part(region), type, components, RowPitch(), SlicePitch()};
+  }
+  /// Bytes from the first voxel to this one.
+  [[nodiscard]] std::size_t Offset(const Size3& voxel) const {
+    return voxel[2] * SlicePitch() + voxel[1] * RowPitch() + voxel[0] * components * SizeOf(type);
+  }
+
   /// Throws InvalidArgument unless sizes, pitches and geometry are usable.
   void Validate() const;
 };
@@ -105,12 +128,20 @@ struct ImageView {
     part.format.grid.size[2] = count;
     return part;
   }
+
+  [[nodiscard]] ImageView Part(const Region& region) const {
+    return {format.Part(region), static_cast<const std::byte*>(data) + format.Offset(region.first)};
+  }
 };
 
 /// The caller's pixels in host memory, to be written.
 struct MutableImageView {
   ImageFormat format;
   void* data = nullptr;
+
+  [[nodiscard]] MutableImageView Part(const Region& region) const {
+    return {format.Part(region), static_cast<std::byte*>(data) + format.Offset(region.first)};
+  }
 };
 
 /// An image that owns its host memory. The pixels start uninitialised.
@@ -138,6 +169,9 @@ class VOXCL_EXPORT Image {
   ImageFormat format_;
   std::unique_ptr<void, void (*)(void*)> data_;
 };
+
+/// Copies between images of one size and pixel type, with any pitches.
+VOXCL_EXPORT void CopyPixels(const ImageView& source, const MutableImageView& target);
 
 /// A packed float32 copy.
 VOXCL_EXPORT Image ToFloat(const ImageView& image);

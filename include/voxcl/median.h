@@ -2,6 +2,7 @@
 
 #include <voxcl/device_image.h>
 #include <voxcl/export.h>
+#include <voxcl/image_stream.h>
 
 namespace voxcl {
 
@@ -21,6 +22,7 @@ class VOXCL_EXPORT MedianFilter {
 
   [[nodiscard]] Image Run(const ImageView& input) const;
   void Run(const ImageView& input, const MutableImageView& output) const;
+  void Run(const ImageSource& input, const ImageTarget& output) const;
 
   /// The OpenCL C source of the median kernels.
   static const char* GetOpenCLSource();

@@ -71,6 +71,9 @@ class VOXCL_EXPORT Registration {
   [[nodiscard]] RegistrationResult<Image> Run(const ImageView& fixed,
                                               const ImageView& moving) const;
 
+  /// Throws the OutOfMemory that Run would for such images on the host, before they are read.
+  void RequireRoom(const ImageFormat& fixed, const ImageFormat& moving) const;
+
   /// The OpenCL C source of the registration kernels.
   static const char* GetOpenCLSource();
 

@@ -2,6 +2,7 @@
 
 #include <voxcl/device_image.h>
 #include <voxcl/export.h>
+#include <voxcl/image_stream.h>
 
 #include <array>
 
@@ -30,7 +31,8 @@ struct Affine {
 /// Resamples scalar images of any pixel type, in 2D or 3D. As in ITK, a transform or a field takes
 /// points of the output to points of the input.
 ///
-/// A new output has the input's pixel type. One that you supply may have another.
+/// A new output has the input's pixel type. One that you supply may have another. Images on the
+/// host go through the device in tiles that fit.
 class VOXCL_EXPORT Resampler {
  public:
   explicit Resampler(Device device, const ResampleOptions& options = {});
@@ -42,12 +44,14 @@ class VOXCL_EXPORT Resampler {
   [[nodiscard]] Image Run(const ImageView& input, const Affine& transform,
                           const Grid& output) const;
   void Run(const ImageView& input, const Affine& transform, const MutableImageView& output) const;
+  void Run(const ImageSource& input, const Affine& transform, const ImageTarget& output) const;
 
   /// output(x) = input(x + field(x)), on the grid of the field (see field.h).
   [[nodiscard]] DeviceImage Warp(const DeviceImage& input, const DeviceImage& field) const;
   void Warp(const DeviceImage& input, const DeviceImage& field, const DeviceImage& output) const;
   [[nodiscard]] Image Warp(const ImageView& input, const ImageView& field) const;
   void Warp(const ImageView& input, const ImageView& field, const MutableImageView& output) const;
+  void Warp(const ImageSource& input, const ImageSource& field, const ImageTarget& output) const;
 
   /// The OpenCL C source of the resampling kernels.
   static const char* GetOpenCLSource();

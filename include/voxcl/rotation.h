@@ -36,6 +36,7 @@ class VOXCL_EXPORT Rotation {
 
   [[nodiscard]] Image Run(const ImageView& input) const;
   void Run(const ImageView& input, const MutableImageView& output) const;
+  void Run(const ImageSource& input, const ImageTarget& output) const;
 
   /// The OpenCL C source of the resampling kernels.
   static const char* GetOpenCLSource();

@@ -2,6 +2,7 @@
 
 #include <voxcl/device_image.h>
 #include <voxcl/export.h>
+#include <voxcl/image_stream.h>
 
 #include <array>
 #include <cstdint>
@@ -11,16 +12,10 @@
 
 namespace voxcl {
 
-/// A box of voxels.
-struct Region {
-  Size3 first{0, 0, 0};
-  Size3 size{1, 1, 1};
-};
-
 /// The voxels that count: those that are in the region and where the mask is not 0.
 struct Selection {
   std::optional<Region> region{};
-  std::optional<DeviceImage> mask{};  ///< On the image's grid, of any pixel type.
+  std::optional<AnyImage> mask{};  ///< On the image's grid, of any pixel type.
 };
 
 /// A number that is usable as a double, and that also keeps all 64 bits of an integer.
@@ -64,16 +59,17 @@ struct Histogram {
   std::uint64_t nan_count = 0;
 };
 
-/// Measures scalar 2D and 3D images. Each call waits for its result.
+/// Measures scalar 2D and 3D images. Those on the host go through the device in boxes that fit.
+/// Each call waits for its result.
 class VOXCL_EXPORT ImageStatistics {
  public:
   explicit ImageStatistics(Device device);
 
   /// Throws OverflowError if the sum of an integer image does not fit 64 bits.
-  [[nodiscard]] ImageSummary Run(const DeviceImage& image, const Selection& selection = {}) const;
+  [[nodiscard]] ImageSummary Run(const AnyImage& image, const Selection& selection = {}) const;
   [[nodiscard]] ImageSummary Run(const ImageView& image, const Selection& selection = {}) const;
 
-  [[nodiscard]] Histogram CountBins(const DeviceImage& image, const HistogramOptions& options = {},
+  [[nodiscard]] Histogram CountBins(const AnyImage& image, const HistogramOptions& options = {},
                                     const Selection& selection = {}) const;
   [[nodiscard]] Histogram CountBins(const ImageView& image, const HistogramOptions& options = {},
                                     const Selection& selection = {}) const;

@@ -9,6 +9,7 @@
 #include <voxcl/fdk.h>
 #include <voxcl/field.h>
 #include <voxcl/image.h>
+#include <voxcl/image_stream.h>
 #include <voxcl/median.h>
 #include <voxcl/phantom.h>
 #include <voxcl/pinned_image.h>

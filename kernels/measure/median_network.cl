@@ -87,8 +87,9 @@ INLINE keyN MedianOf(const keyN* shared, Plane plane) {
 }
 
 kernel void MedianByNetwork(global const STORED* restrict input, Layout from,
-                            global STORED* restrict output, Layout to) {
-  const int x = get_global_id(0) * LANES, y = get_global_id(1), first = get_global_id(2) * RUN;
+                            global STORED* restrict output, Layout to, int first_y, int first_z) {
+  const int x = get_global_id(0) * LANES, y = first_y + get_global_id(1);
+  const int first = first_z + get_global_id(2) * RUN;
   const int end = min(first + RUN, to.size.z);
   if (x >= to.size.x || y >= to.size.y) return;
 

@@ -45,14 +45,11 @@ INLINE Split SplitWindow(global const STORED* image, Layout layout, int4 centre,
   return split;
 }
 
-// Rows count through all slices, so that the host can keep each launch short.
 kernel void MedianBySearch(global const STORED* restrict input, Layout from,
-                           global STORED* restrict output, Layout to, long first_row,
-                           long end_row) {
+                           global STORED* restrict output, Layout to, int first_y, int first_z) {
   const int x = get_global_id(0) * LANES;
-  const long row = first_row + get_global_id(1);
-  if (x >= to.size.x || row >= end_row) return;
-  const int4 centre = (int4)(x, row % to.size.y, row / to.size.y, 0);
+  const int4 centre = (int4)(x, first_y + get_global_id(1), first_z + get_global_id(2), 0);
+  if (x >= to.size.x || centre.y >= to.size.y || centre.z >= to.size.z) return;
 
   // The compiler keeps of each split only what is used.
   const Split whole = SplitWindow(input, from, centre, (keyN)0);

@@ -175,10 +175,10 @@ INLINE void AddView(global const float* view, ViewLayout layout, Matrix matrix, 
 
 kernel void Backproject(global const float* restrict views, ViewLayout layout,
                         global const Matrix* restrict matrices, int first_view, int view_count,
-                        global float* restrict volume, Layout extent, int first_run) {
+                        global float* restrict volume, Layout extent, int first_y, int first_z) {
   const int3 size = extent.size.xyz;
-  const int3 tile =
-      (int3)(get_global_id(0) * COLUMNS, (first_run + get_global_id(2)) * RUN, get_global_id(1));
+  const int3 tile = (int3)(get_global_id(0) * COLUMNS, first_y + get_global_id(2) * RUN,
+                           first_z + get_global_id(1));
   if (tile.x >= size.x || tile.z >= size.z) return;
   const int columns = min(COLUMNS, size.x - tile.x), run = min(RUN, size.y - tile.y);
   const float3 first = FromCentre(tile, size);

@@ -78,13 +78,13 @@ INLINE void AddLargeShadows(global const float* views, ViewLayout layout,
 
 kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void Backproject(
     global const float* restrict views, ViewLayout layout, global const Matrix* restrict matrices,
-    int first_view, int view_count, global float* restrict volume, Layout extent, int first_run,
-    local float4* patch, int patch_rows) {
+    int first_view, int view_count, global float* restrict volume, Layout extent, int first_y,
+    int first_z, local float4* patch, int patch_rows) {
   local Shadow shadows[BATCH];
   const int3 size = extent.size.xyz;
   const uint item = get_local_id(1) * GROUP_X + get_local_id(0);
-  const int3 tile = (int3)(get_group_id(0) * GROUP_X, (first_run + get_group_id(2)) * RUN,
-                           get_group_id(1) * GROUP_Y);
+  const int3 tile = (int3)(get_group_id(0) * GROUP_X, first_y + get_group_id(2) * RUN,
+                           first_z + get_group_id(1) * GROUP_Y);
   const int3 voxel = tile + (int3)(item % BRICK_X + item / (BRICK_X * GROUP_Y) * BRICK_X, 0,
                                    item / BRICK_X % GROUP_Y);
   // Work-items beside the volume repeat its last column, and store nothing.

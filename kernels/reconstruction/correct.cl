@@ -20,6 +20,7 @@ typedef struct {
   float air;  // Above dark.
   float dark;
   int coefficients;  // Of the water polynomial.
+  int cross_axis;    // Repairs are counted for each index on this axis.
 } Levels;
 
 // The three maps lie one after another, each with the detector's size and no padding.
@@ -71,7 +72,7 @@ INLINE float Repaired(global const RAW* view, Layout layout, global const float*
   const bool stuck =
       view[y * layout.row_pitch + x] >= RAW_HIGHEST && value > STUCK_CONTRAST * median;
   if (isfinite(value) && !(COUNTS && (dead || stuck))) return value;
-  atomic_inc(repairs);
+  atomic_inc(repairs + (levels.cross_axis == 0 ? x : y));
   if (isfinite(median)) return median;
   // With nothing to go by, a region counts as air, unless it says that no beam came through.
   if (COUNTS) return 1.0f;

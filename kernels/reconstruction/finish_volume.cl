@@ -1,16 +1,17 @@
 // Masks the field of view and rescales a volume, possibly in place. A work-item covers LANES
 // voxels.
 //
-// Each of the `count` windows takes a voxel, counted from the centre, to (a w, b w, w). That view
+// Each of the `count` windows takes a voxel, counted from `centre`, to (a w, b w, w). That view
 // sees the voxel if a and b are both from 0 to 1.
 
 kernel void FinishVolume(global const float* input, Layout input_layout, global float* output,
-                         Layout layout, global const Matrix* restrict windows, int count,
+                         Layout layout, int first_y, int first_z,
+                         global const Matrix* restrict windows, int count, float4 centre,
                          float scale, float shift) {
-  const int x = get_global_id(0) * LANES, y = get_global_id(1), z = get_global_id(2);
+  const int x = get_global_id(0) * LANES, y = first_y + get_global_id(1),
+            z = first_z + get_global_id(2);
   if (x >= layout.size.x || y >= layout.size.y) return;
   const intN xs = ClampIndex(x + LANE_NUMBERS, layout.size.x - 1);
-  const float4 centre = 0.5f * convert_float4(layout.size - 1);
   const floatN from_centre = CONVERT(float, xs) - centre.x;
 
   intN seen = -1;

@@ -28,7 +28,8 @@ typedef struct {
   float overscan;  // Half of that scan's arc beyond 180 degrees.
   float overlap;   // A half fan's doubly measured fan angle, positive towards its wide side.
   int first;
-  int transposed;  // Whether the ramp runs down the image's columns.
+  int transposed;    // Whether the ramp runs down the image's columns.
+  int cross_pixels;  // The whole detector's, across the lines.
 } ViewLines;
 
 INLINE int2 LineExtent(ViewLines lines, Layout detector) {
@@ -40,12 +41,12 @@ INLINE floatN CrossIndex(ViewLines lines, floatN u, int v) {
 }
 
 // Past the first and last row the edge repeats: a long object continues there, and a step to zero
-// would ring along the whole line.
-INLINE floatN LineIntegral(global const float* view, Layout detector, ViewLines lines, int first_u,
-                           intN cross) {
+// would ring along the whole line. `view` holds the detector's rows from `first_cross` on.
+INLINE floatN LineIntegral(global const float* view, Layout detector, ViewLines lines,
+                           int first_cross, int first_u, intN cross) {
   const int2 extent = LineExtent(lines, detector);
   const intN along = ClampIndex(first_u - lines.first + LANE_NUMBERS, extent.x - 1);
-  cross = ClampIndex(cross, extent.y - 1);
+  cross = ClampIndex(cross - first_cross, extent.y - 1);
   const int pitch = detector.row_pitch;
   const intN at = lines.transposed ? along * pitch + cross : cross * pitch + along;
   return GATHER(float, view, at);
@@ -55,15 +56,15 @@ INLINE floatN CatmullRom(floatN a, floatN b, floatN c, floatN d, floatN t) {
   return b + 0.5f * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
 }
 
-INLINE floatN SampleLine(global const float* view, Layout detector, ViewLines lines, int first_u,
-                         int v) {
-  if (lines.slope == 0) return LineIntegral(view, detector, lines, first_u, v);
+INLINE floatN SampleLine(global const float* view, Layout detector, ViewLines lines,
+                         int first_cross, int first_u, int v) {
+  if (lines.slope == 0) return LineIntegral(view, detector, lines, first_cross, first_u, v);
   const floatN cross = CrossIndex(lines, CONVERT(float, first_u + LANE_NUMBERS), v);
   const intN cell = CONVERT(int, FLOOR(cross));
   floatN taps[4];
 #pragma unroll
   for (int tap = 0; tap < 4; ++tap) {
-    taps[tap] = LineIntegral(view, detector, lines, first_u, cell + tap - 1);
+    taps[tap] = LineIntegral(view, detector, lines, first_cross, first_u, cell + tap - 1);
   }
   return CatmullRom(taps[0], taps[1], taps[2], taps[3], cross - FLOOR(cross));
 }
@@ -116,14 +117,16 @@ INLINE void LoadComplex(global const float2* from, floatN parts[2]) {
 #endif
 }
 
-// The rows of one FFT call. Complex row r of a batch holds lines 2p and 2p + 1 of view r / pairs,
-// where p is r % pairs.
+// The rows of one FFT call. Complex row r of a batch holds lines 2p and 2p + 1, counted from
+// first_line, of view r / pairs, where p is r % pairs.
 typedef struct {
   int length;  // With the zero padding; a multiple of 2 * LANES.
   int pairs;
   int first;
   int count;
   int first_view;  // Which view of the scan the batch starts with.
+  int first_line;
+  int first_cross;
 } RowRange;
 
 // Fills the first half of each row.
@@ -141,10 +144,10 @@ kernel void WeighLines(global const float* restrict views, Layout detector,
   if (ANY(measured)) {
 #pragma unroll
     for (int part = 0; part < 2; ++part) {
-      const int v = 2 * pair + part;
-      const floatN weighted =
-          SampleLine(views + view * detector.slice_pitch, detector, lines, first_u, v) *
-          RayWeight(lines, CONVERT(float, u), v);
+      const int v = range.first_line + 2 * pair + part;
+      const floatN weighted = SampleLine(views + view * detector.slice_pitch, detector, lines,
+                                         range.first_cross, first_u, v) *
+                              RayWeight(lines, CONVERT(float, u), v);
       parts[part] = measured ? weighted : (floatN)0.0f;
     }
   }
@@ -186,14 +189,13 @@ kernel void MultiplySpectra(global float2* restrict rows, RowRange range,
 }
 
 // Unpacks the rows into filtered views. A slanted line fades to zero where it leaves the detector.
-kernel void StoreFiltered(global const float2* restrict rows, RowRange range, Layout detector,
+kernel void StoreFiltered(global const float2* restrict rows, RowRange range,
                           global const ViewLines* restrict all_lines,
                           global float* restrict filtered, ViewLayout layout, int width) {
   const int first_u = get_global_id(0) * LANES, row = get_global_id(1);
   if (first_u >= width || row >= range.count) return;
   const int view = (range.first + row) / range.pairs, pair = (range.first + row) % range.pairs;
   const ViewLines lines = all_lines[range.first_view + view];
-  const int2 extent = LineExtent(lines, detector);
   const intN u = first_u + LANE_NUMBERS;
   filtered = VIEW_AT(filtered, layout, view);
 
@@ -201,12 +203,12 @@ kernel void StoreFiltered(global const float2* restrict rows, RowRange range, La
   LoadComplex(rows + (long)row * range.length + first_u, parts);
 #pragma unroll
   for (int part = 0; part < 2; ++part) {
-    const int v = 2 * pair + part;
+    const int v = range.first_line + 2 * pair + part;
     const floatN cross = CrossIndex(lines, CONVERT(float, u), v);
-    const floatN covered = clamp(fmin(cross + 1, extent.y - cross), 0.0f, 1.0f);
+    const floatN covered = clamp(fmin(cross + 1, lines.cross_pixels - cross), 0.0f, 1.0f);
     float values[LANES];
     STORE((u >= lines.kept.x) & (u < lines.kept.y) ? parts[part] * covered : (floatN)0.0f, values);
-    const int2 at = (layout.start + (int2)(first_u, v)) * layout.pitch;
+    const int2 at = (layout.start + (int2)(first_u, v - range.first_line)) * layout.pitch;
     for (int lane = 0; lane < min(LANES, width - first_u); ++lane) {
       filtered[at.x + at.y + lane * layout.pitch.x] = values[lane];
     }

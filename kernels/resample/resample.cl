@@ -80,9 +80,11 @@ INLINE longN Shifted(longN position, floatN voxels) {
 }
 
 // With THROUGH_FIELD, each position is shifted by the field's vector for that voxel.
-kernel void Resample(global const PIXEL* restrict input, Sampler sampler,
-                     global RESULT* restrict output, Layout layout, RESULT fill, FixedPointMap map,
-                     global const float* restrict field, Layout field_layout, Matrix to_voxels) {
+kernel void Resample(global const PIXEL* restrict input, long input_start, Sampler sampler,
+                     global RESULT* restrict output, long output_start, Layout layout, RESULT fill,
+                     FixedPointMap map, global const float* restrict field, long field_start,
+                     Layout field_layout, Matrix to_voxels) {
+  input += input_start, output += output_start, field += field_start;
   const int4 size = layout.size;
   const int x = get_global_id(0) * LANES;
   const int first_y = get_global_id(1) * ROWS;

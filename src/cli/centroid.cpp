@@ -119,7 +119,7 @@ void CentroidCommand::Run() const {
   if (!dark.empty()) chosen.dark = std::make_shared<Image>(ReadScalars(dark));
   if (window) chosen.window = {*window};
 
-  const Device opened(device);
+  const Device opened = device.Open();
   const std::vector<PixelPoint> references =
       reference.empty() ? FindReferences(*this, opened, chosen, frames.GetGrid().size)
                         : ReadReferences(reference);

@@ -17,13 +17,20 @@ namespace voxcl::cli {
 // Each command is its parsed arguments and a function. The *options.cpp files fill in the
 // arguments.
 
+struct DeviceArguments {
+  std::string selector;
+  DeviceOptions options;
+
+  [[nodiscard]] Device Open() const { return Device(selector, options); }
+};
+
 struct DevicesCommand {
-  std::string device;
+  DeviceArguments device;
   void Run() const;
 };
 
 struct DemoCommand {
-  std::string device;
+  DeviceArguments device;
   std::string folder = "voxcl-demo";
   std::size_t size = 128;
   void Run() const;
@@ -85,7 +92,7 @@ struct VolumeArguments {
 };
 
 struct FdkCommand {
-  std::string device;
+  DeviceArguments device;
   std::string hardware;
   std::string output;
   std::string preview;
@@ -101,7 +108,7 @@ struct FdkCommand {
 
 /// What demons and register share.
 struct PairArguments {
-  std::string device;
+  DeviceArguments device;
   std::string fixed;
   std::string moving;
   std::vector<std::size_t> volumes;
@@ -140,7 +147,7 @@ struct DemonsCommand : PairArguments {
 
 /// What rotate, resample and warp share.
 struct ResamplingArguments {
-  std::string device;
+  DeviceArguments device;
   std::string input;
   std::optional<std::size_t> volume;
   std::string output;
@@ -172,7 +179,7 @@ struct WarpCommand : ResamplingArguments {
 
 /// What the subcommands of `voxcl field` share.
 struct FieldArguments {
-  std::string device;
+  DeviceArguments device;
   std::string field;
   std::string output;
 };
@@ -199,7 +206,7 @@ struct PointsCommand : FieldArguments {
 
 /// What centroid, stats and median share.
 struct MeasureArguments {
-  std::string device;
+  DeviceArguments device;
   std::string input;
   std::optional<std::size_t> volume;
 };

@@ -18,7 +18,7 @@ Progress ProgressBar(std::string title) {
                                                                    std::size_t total) mutable {
     if (!bar && (done == total || Clock::now() < show_at)) return;
     if (!bar)
-      bar = std::make_shared<boost::timer::progress_display>(total, std::cerr, title + "\n");
+      bar = std::make_shared<boost::timer::progress_display>(total, std::clog, title + "\n");
     *bar += done - bar->count();
   };
 }
@@ -27,6 +27,11 @@ std::string JsonNumber(double value) {
   return std::isfinite(value) ? fmt::to_string(value) : "null";
 }
 
-void Note(const std::string& message) { std::cerr << "voxcl: note: " << message << '\n'; }
+void Silence() {
+  std::clog.setstate(std::ios::failbit);
+  [[maybe_unused]] const std::FILE* sink = std::freopen("/dev/null", "w", stdout);
+}
+
+void Note(const std::string& message) { std::clog << "voxcl: note: " << message << '\n'; }
 
 }  // namespace voxcl::cli

@@ -12,6 +12,9 @@ namespace voxcl::cli {
 /// Draws a bar on standard error, once the work has lasted long enough to need one.
 Progress ProgressBar(std::string title);
 
+/// Turns off standard output, notes and progress bars.
+void Silence();
+
 /// Tells the user something on standard error.
 void Note(const std::string& message);
 

@@ -103,7 +103,7 @@ void Save(const std::filesystem::path& folder, const std::vector<std::string>& n
 }  // namespace
 
 void DemoCommand::Run() const {
-  const Device chosen(device);
+  const Device chosen = device.Open();
   fmt::print("device      {} ({})\n", chosen.Info().name, chosen.Info().platform);
   std::filesystem::create_directories(folder);
   const double voxel = kFieldOfView / static_cast<double>(size);

@@ -25,8 +25,7 @@ bool PrintIteration(const DemonsIteration& report) {
   return true;
 }
 
-DemonsOptions OptionsFor(const DemonsCommand& given, const DevicePair& images) {
-  const Grid& grid = images.fixed.GetGrid();
+DemonsOptions SettingsFor(const DemonsCommand& given, const Grid& grid) {
   DemonsOptions options = given.options;
   const std::vector<std::size_t> iterations = IterationsOnEachLevel(given);
   options.iterations = iterations[0];
@@ -34,6 +33,11 @@ DemonsOptions OptionsFor(const DemonsCommand& given, const DevicePair& images) {
   options.settings.field_sigma = PerAxis(given.field_sigma, grid, "--sigma");
   options.settings.update_sigma = PerAxis(given.update_sigma, grid, "--update-sigma");
   if (given.match_histograms) options.match_histograms = given.matching;
+  return options;
+}
+
+DemonsOptions OptionsFor(const DemonsCommand& given, const DevicePair& images) {
+  DemonsOptions options = SettingsFor(given, images.fixed.GetGrid());
   if (!given.initial_field.empty())
     options.initial_field.emplace(images.fixed.GetDevice(), ReadField(given.initial_field));
   options.fixed_mask = images.fixed_mask;
@@ -53,7 +57,10 @@ void DemonsCommand::Run() const {
           "give --field, -o or --preview, or nothing is written");
   RequireApart({{"--field", field, 0}, {"-o", output, 1}, {"--preview", preview}},
                {initial_field, moving, fixed, fixed_mask, moving_mask});
-  const DevicePair images = ReadPair(*this);
+  const DevicePair images =
+      ReadPair(*this, [this](const Device& on, const ImageFormat& still, const ImageFormat& moved) {
+        Demons(on, SettingsFor(*this, still.grid)).RequireRoom(still, moved);
+      });
   const Device& chosen = images.fixed.GetDevice();
   const Grid& grid = images.fixed.GetGrid();
   if (!field.empty()) CheckWritable(field, FieldFormat(grid));

@@ -22,7 +22,7 @@ void DevicesCommand::Run() const {
                fmt::join(info.max_group_shape, " x "), info.local_memory / 1024);
   }
   // After the list, which is what a user with a bad selector needs to see.
-  fmt::print("selected: {}\n", SelectDevice(devices, device));
+  fmt::print("selected: {}\n", fmt::join(SelectDevices(devices, device.selector), ","));
 }
 
 }  // namespace voxcl::cli

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/fdk_team.h"
 #include "cli/open_scan.h"
 #include "cli/output.h"
 #include "core/require.h"
@@ -77,38 +78,51 @@ void PrintKind(const ScanKind& kind, std::size_t views) {
              kind.half_fan ? ", with half-fan weights" : "");
 }
 
-std::string SelectorOf(const FdkCommand& command) {
+DeviceArguments DevicesOf(const FdkCommand& command) {
   if (command.hardware.empty()) return command.device;
-  return command.hardware == "cuda" ? "gpu" : "cpu";
+  return {command.hardware == "cuda" ? "gpu" : "cpu", command.device.options};
+}
+
+void PrintSetUp(const std::vector<Device>& devices, const Grid& volume) {
+  for (const Device& device : devices) fmt::print("device: {}\n", device.Info().name);
+  fmt::print("volume: size {}, spacing {}, origin {}\n", volume.size, volume.spacing,
+             volume.origin);
+}
+
+/// `file` is null on all ranks but the leader.
+void Reconstruct(const FdkCommand& command, const FdkTeam& team, Scan& scan, const Grid& volume,
+                 const ImageTarget* file) {
+  const std::vector<Device> devices = team.OpenDevices(DevicesOf(command));
+  if (command.verbose) PrintSetUp(devices, volume);
+  if (team.Leads()) Calibrate(command, devices.front(), scan);
+  team.ShareCalibration(scan);
+
+  FdkOptions options = command.options;
+  options.correction = scan.correction;
+  options.progress = ProgressBar("Reconstructing");
+  const Fdk fdk(devices, scan.geometry, options);
+  PrintKind(fdk.Classify(scan.projections.Format().grid), scan.geometry.size());
+  std::fflush(stdout);
+  const FdkTeam::Outcome outcome =
+      team.Reconstruct(fdk, devices, scan.projections.Source(), volume, file);
+  if (command.verbose) fmt::print("{}\n", fmt::join(outcome.shares, "\n"));
+  if (const std::size_t repaired = outcome.report.RepairedPixels()) {
+    fmt::print("repaired: {} dead or non-finite pixel(s)\n", repaired);
+  }
 }
 
 }  // namespace
 
 void FdkCommand::Run() const {
+  const FdkTeam team;
   Scan opened = OpenScan(scan);
-  const ImageFormat format{VolumeOf(volume, opened)};
+  const Grid grid = VolumeOf(volume, opened);
+  team.RequireSameWork(opened, grid, output);
+  if (!team.Leads()) return Reconstruct(*this, team, opened, grid, nullptr);
   ProtectInputs(*this, opened);
-  const Output result(output, preview, format);
-  const Device chosen(SelectorOf(*this));
-  const DeviceImage voxels(chosen, format);
-  if (verbose) {
-    fmt::print("device: {}\nvolume: size {}, spacing {}, origin {}\n", chosen.Info().name,
-               format.grid.size, format.grid.spacing, format.grid.origin);
-  }
-  Calibrate(*this, chosen, opened);
-
-  FdkOptions complete = options;
-  complete.correction = opened.correction;
-  complete.progress = ProgressBar("Reconstructing");
-  FdkStream stream(Fdk(chosen, opened.geometry, complete), opened.projections.Format(), voxels);
-  PrintKind(stream.Kind(), opened.geometry.size());
-  std::fflush(stdout);
-  opened.projections.ForEach([&](const ImageView& views) { stream.Add(views); });
-  stream.Finish();
-  if (const std::size_t repaired = stream.RepairedPixels()) {
-    fmt::print("repaired: {} dead or non-finite pixel(s)\n", repaired);
-  }
-  result.Write(voxels.Download());
+  Output(output, preview, {grid}).Write([&](const ImageTarget& file) {
+    Reconstruct(*this, team, opened, grid, &file);
+  });
   if (!geometry_output.empty()) WriteGeometry(opened.geometry, geometry_output);
 }
 

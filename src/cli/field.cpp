@@ -44,7 +44,7 @@ bool IsInside(const Grid& grid, const Vector3& point) {
 }  // namespace
 
 void ComposeCommand::Run() const {
-  const Device chosen(device);
+  const Device chosen = device.Open();
   const DeviceImage first(chosen, ReadField(field));
   const Output composed(output, {}, FieldFormat(first.GetGrid()));
   composed.Write(ComposeFields(first, DeviceImage(chosen, ReadField(second))).Download());
@@ -52,7 +52,7 @@ void ComposeCommand::Run() const {
 
 void InvertCommand::Run() const {
   RequireApart({{"-o", output}}, {field, like});
-  const DeviceImage forward(Device(device), ReadField(field));
+  const DeviceImage forward(device.Open(), ReadField(field));
   const Grid grid = GridLike(like, forward.GetGrid());
   const Output inverted(output, {}, FieldFormat(grid));
   const DeviceImage inverse = InvertField(forward, grid);
@@ -62,7 +62,7 @@ void InvertCommand::Run() const {
 
 void JacobianCommand::Run() const {
   RequireApart({{"-o", output}, {"--preview", preview}}, {field});
-  const DeviceImage displacements(Device(device), ReadField(field));
+  const DeviceImage displacements(device.Open(), ReadField(field));
   const Grid& grid = displacements.GetGrid();
   const Output map(output, preview, {grid});
   const Image determinant = JacobianDeterminant(displacements).Download();

@@ -12,12 +12,26 @@
 
 namespace voxcl::cli {
 
-Image ReadScalars(const std::string& file, std::optional<std::size_t> volume) {
-  Image image = ReadImage(file, volume);
-  Require(image.Format().components == 1,
+namespace {
+
+void RequireScalars(const ImageFormat& format, const std::string& file) {
+  Require(format.components == 1,
           "{} is a colour or vector image, with {} components a pixel; convert it to grey, or "
           "split its channels",
-          file, image.Format().components);
+          file, format.components);
+}
+
+}  // namespace
+
+Image ReadScalars(const std::string& file, std::optional<std::size_t> volume) {
+  Image image = ReadImage(file, volume);
+  RequireScalars(image.Format(), file);
+  return image;
+}
+
+ImageSource OpenScalars(const std::string& file, std::optional<std::size_t> volume) {
+  ImageSource image = OpenImage(file, volume);
+  RequireScalars(image.Format(), file);
   return image;
 }
 
@@ -34,13 +48,15 @@ Image ReadField(const std::string& file) {
   return field;
 }
 
-DevicePair ReadPair(const PairArguments& given) {
-  const Device device(given.device);
+DevicePair ReadPair(const PairArguments& given, const RoomCheck& require_room) {
+  const Device device = given.device.Open();
+  const auto volume = [&](std::size_t which) {
+    return given.volumes.empty() ? std::nullopt : std::optional(Filled<2>(given.volumes)[which]);
+  };
+  require_room(device, ReadImageFormat(given.fixed, volume(0)),
+               ReadImageFormat(given.moving, volume(1)));
   const auto image = [&](const std::string& file, std::size_t which) {
-    return DeviceImage(
-        device,
-        ReadScalars(file, given.volumes.empty() ? std::nullopt
-                                                : std::optional(Filled<2>(given.volumes)[which])));
+    return DeviceImage(device, ReadScalars(file, volume(which)));
   };
   const auto mask = [&](const std::string& file) {
     return file.empty() ? std::nullopt : std::optional(DeviceImage(device, ReadScalars(file)));

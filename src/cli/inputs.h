@@ -2,6 +2,7 @@
 
 #include <voxcl/device_image.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ namespace voxcl::cli {
 /// Refuses a colour or vector image by its name.
 Image ReadScalars(const std::string& file, std::optional<std::size_t> volume = {});
 
+ImageSource OpenScalars(const std::string& file, std::optional<std::size_t> volume = {});
+
 Image ReadField(const std::string& file);
 
 struct DevicePair {
@@ -24,8 +27,9 @@ struct DevicePair {
   std::optional<DeviceImage> moving_mask;
 };
 
-/// Opens the device, and puts the images on it.
-DevicePair ReadPair(const PairArguments& given);
+/// Opens the device, and puts the images on it. `require_room` first gets their formats.
+using RoomCheck = std::function<void(const Device&, const ImageFormat&, const ImageFormat&)>;
+DevicePair ReadPair(const PairArguments& given, const RoomCheck& require_room);
 
 /// The grid of the image that --like names, or `otherwise` if it names none.
 Grid GridLike(const std::string& file, const Grid& otherwise);

@@ -4,6 +4,8 @@
 #include <new>
 
 #include "cli/options.h"
+#include "cli/ranks.h"
+#include "cli/signals.h"
 
 namespace voxcl::cli {
 namespace {
@@ -39,12 +41,16 @@ int main(int argc, char** argv) {
   // PoCL prints a count of the warnings in clFFT's kernels, unless they are turned off.
   setenv("POCL_EXTRA_BUILD_FLAGS", "-w", 0);
 #endif
+  voxcl::cli::CleanUpOnSignals();
+  int status = voxcl::cli::kFailure;
   try {
-    return voxcl::cli::Run(argc, argv);
+    status = voxcl::cli::Run(argc, argv);
   } catch (const std::bad_alloc&) {
     std::cerr << "voxcl: error: the computer has too little memory for images of this size\n";
   } catch (const std::exception& error) {
-    std::cerr << "voxcl: error: " << error.what() << '\n';
+    // In one piece, so that the lines of several ranks do not mix.
+    std::cerr << std::string("voxcl: error: ") + error.what() + '\n';
   }
-  return voxcl::cli::kFailure;
+  voxcl::cli::ranks::Leave(status);
+  return status;
 }

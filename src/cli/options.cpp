@@ -1,7 +1,25 @@
 #include "cli/options.h"
 
+#include <cmath>
+#include <regex>
+
 namespace voxcl::cli {
 namespace {
+
+std::uint64_t ParseBytes(const std::string& text) {
+  static const std::regex size(R"(([0-9]{0,18}\.?[0-9]{1,18}) ?(?:([kmgt])i?)?b?)");
+  constexpr int kBitsPerUnit = 10;
+  const std::string lower = CLI::detail::to_lower(text);
+  std::smatch parts;
+  const double bytes =
+      !std::regex_match(lower, parts, size)
+          ? 0
+          : std::ldexp(std::stod(parts[1]),
+                       kBitsPerUnit * static_cast<int>(std::string(" kmgt").find(parts[2])));
+  if (bytes < 1 || bytes >= 0x1p63)
+    throw CLI::ValidationError("--max-memory", "give a size such as 256M or 1.5G, not " + text);
+  return static_cast<std::uint64_t>(bytes);
+}
 
 void AddDevices(CLI::App& app) {
   const auto [parser, command] =
@@ -57,9 +75,20 @@ void AddCommands(CLI::App& app) {
     add(app);
 }
 
-void AddDevice(CLI::App& parser, std::string& device) {
-  parser.add_option("--device", device, "An index, a type (gpu, cpu) or part of a name")
+void AddDevice(CLI::App& parser, DeviceArguments& device) {
+  parser
+      .add_option("--device", device.selector,
+                  "An index, a type (gpu, cpu) or part of a name. fdk also takes a list, or all")
       ->envname("VOXCL_DEVICE");
+  const auto set_budget = [&device](const std::string& text) {
+    device.options.max_memory = ParseBytes(text);
+  };
+  parser
+      .add_option_function<std::string>(
+          "--max-memory", set_budget,
+          "The most memory to use on a device, such as 256M or 2G [all]")
+      ->type_name("SIZE")
+      ->envname("VOXCL_MAX_MEMORY");
 }
 
 void AddPreview(CLI::App& parser, std::string& preview) {

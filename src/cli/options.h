@@ -21,7 +21,7 @@ void AddMeasuring(CLI::App& app);
 
 // The kinds of option that several commands have.
 
-void AddDevice(CLI::App& parser, std::string& device);
+void AddDevice(CLI::App& parser, DeviceArguments& device);
 void AddPreview(CLI::App& parser, std::string& preview);
 
 void AddInterpolation(CLI::App& parser, ResampleOptions& options);

@@ -34,14 +34,26 @@ void RequireApart(const std::vector<Written>& outputs, const std::vector<std::st
 }
 
 Output::Output(std::string file, std::string preview, const ImageFormat& format)
-    : file_(std::move(file)), preview_(std::move(preview)) {
+    : file_(std::move(file)), preview_(std::move(preview)), format_(format) {
   if (!file_.empty()) CheckWritable(file_, format);
   if (!preview_.empty()) CheckWritable(preview_, PreviewFormat(format.grid));
 }
 
 void Output::Write(const Image& image) const {
   if (!file_.empty()) WriteImage(image, file_);
-  if (!preview_.empty()) WriteImage(Preview(image), preview_);
+  if (!preview_.empty()) WriteImage(Preview(MiddleSlices(image)), preview_);
+}
+
+void Output::Write(const std::function<void(const ImageTarget&)>& produce) const {
+  if (preview_.empty()) return WriteImage(format_, file_, produce);
+  MiddleSlices middle(format_);
+  WriteImage(format_, file_, [&](const ImageTarget& file) {
+    produce(ImageTarget(format_, [&](const Region& region, const ImageView& pixels) {
+      file.Write(region, pixels);
+      middle.Take(region, pixels);
+    }));
+  });
+  WriteImage(Preview(middle), preview_);
 }
 
 }  // namespace voxcl::cli

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <voxcl/image.h>
+#include <voxcl/image_stream.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,10 +16,13 @@ class Output {
   Output(std::string file, std::string preview, const ImageFormat& format);
 
   void Write(const Image& image) const;
+  /// The same for an image that `produce` writes in pieces. This needs a file.
+  void Write(const std::function<void(const ImageTarget&)>& produce) const;
 
  private:
   std::string file_;
   std::string preview_;
+  ImageFormat format_;
 };
 
 /// A file that a command writes, if it is named.

@@ -8,6 +8,7 @@
 
 #include "core/arithmetic.h"
 #include "core/pixel_traits.h"
+#include "core/regions.h"
 
 namespace voxcl::cli {
 namespace {
@@ -33,7 +34,7 @@ float ValueAt(const Image& image, const Size3& index) {
   });
 }
 
-/// Draws the middle slice to scale, in the middle of a panel. What lies outside it is left alone.
+/// Draws a slice to scale, in the middle of a panel. What lies outside it is left alone.
 void DrawPlane(const Image& image, const std::array<std::size_t, 2>& plane, float* panel,
                std::size_t pitch) {
   const Grid& grid = image.GetGrid();
@@ -42,7 +43,7 @@ void DrawPlane(const Image& image, const std::array<std::size_t, 2>& plane, floa
                                  length(plane[1]) * grid.spacing[plane[1]]);
   for (std::size_t pixel = 0; pixel < kPanelSide * kPanelSide; ++pixel) {
     const std::array<std::size_t, 2> at{pixel % kPanelSide, pixel / kPanelSide};
-    Size3 index{grid.size[0] / 2, grid.size[1] / 2, grid.size[2] / 2};
+    Size3 index{};
     bool inside = true;
     for (const std::size_t side : {0, 1}) {
       const std::size_t axis = plane[side];
@@ -55,17 +56,38 @@ void DrawPlane(const Image& image, const std::array<std::size_t, 2>& plane, floa
   }
 }
 
-std::vector<float> Slices(const Image& image) {
-  const auto planes = PlanesOf(image.GetGrid());
-  const Grid sheet = PreviewFormat(image.GetGrid()).grid;
+}  // namespace
+
+MiddleSlices::MiddleSlices(const ImageFormat& format) : grid_(format.grid) {
+  for (const auto& plane : PlanesOf(grid_)) {
+    const std::size_t across = 3 - plane[0] - plane[1];
+    const Region slice = Layers(grid_.Whole(), across, grid_.size[across] / 2, 1);
+    slices_.emplace_back(slice, Image(format.Part(slice).Packed()));
+  }
+}
+
+MiddleSlices::MiddleSlices(const Image& image) : MiddleSlices(image.Format()) {
+  Take(grid_.Whole(), image);
+}
+
+void MiddleSlices::Take(const Region& region, const ImageView& pixels) {
+  for (auto& [slice, image] : slices_) {
+    const std::optional<Region> both = Intersection(slice, region);
+    if (both)
+      CopyPixels(pixels.Part(RelativeTo(region, *both)),
+                 image.MutableView().Part(RelativeTo(slice, *both)));
+  }
+}
+
+std::vector<float> MiddleSlices::Sheet() const {
+  const auto planes = PlanesOf(grid_);
+  const Grid sheet = PreviewFormat(grid_).grid;
   std::vector<float> values(sheet.VoxelCount(), std::numeric_limits<float>::quiet_NaN());
   for (std::size_t panel = 0; panel < planes.size(); ++panel) {
-    DrawPlane(image, planes[panel], &values[panel * kPanelSide], sheet.size[0]);
+    DrawPlane(slices_[panel].second, planes[panel], &values[panel * kPanelSide], sheet.size[0]);
   }
   return values;
 }
-
-}  // namespace
 
 Shades::Shades(const std::vector<float>& values, double clipped) {
   std::vector<float> shown{0};
@@ -87,9 +109,9 @@ ImageFormat PreviewFormat(const Grid& grid) {
   return {sheet, PixelType::kUInt8};
 }
 
-Image Preview(const Image& image) {
-  Image preview(PreviewFormat(image.GetGrid()));
-  const std::vector<float> values = Slices(image);
+Image Preview(const MiddleSlices& slices) {
+  Image preview(PreviewFormat(slices.GetGrid()));
+  const std::vector<float> values = slices.Sheet();
   std::transform(values.begin(), values.end(), preview.Data<std::uint8_t>(), Shades(values));
   return preview;
 }
@@ -104,8 +126,8 @@ ImageFormat OverlayFormat(const Grid& grid) {
 Image OverlayPreview(const Image& fixed, const Image& before, const Image& after) {
   Image overlay(OverlayFormat(fixed.GetGrid()));
   auto* channel = overlay.Data<std::uint8_t>();
-  const std::vector<float> still = Slices(fixed);
-  const std::array rows{Slices(before), Slices(after)};
+  const std::vector<float> still = MiddleSlices(fixed).Sheet();
+  const std::array rows{MiddleSlices(before).Sheet(), MiddleSlices(after).Sheet()};
   const Shades magenta(still);
   const Shades green(rows[1]);
   for (const std::vector<float>& moved : rows) {

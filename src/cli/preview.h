@@ -3,6 +3,7 @@
 #include <voxcl/image.h>
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace voxcl::cli {
@@ -18,8 +19,25 @@ class Shades {
   float white_;
 };
 
-/// The middle slice along each axis, side by side and to scale, in grey.
-Image Preview(const Image& image);
+/// What a preview shows of an image: the middle slice along each axis.
+class MiddleSlices {
+ public:
+  explicit MiddleSlices(const ImageFormat& format);
+  explicit MiddleSlices(const Image& image);
+
+  /// Keeps what a box of the image has of them.
+  void Take(const Region& region, const ImageView& pixels);
+
+  /// Side by side and to scale, with NaN around them.
+  [[nodiscard]] std::vector<float> Sheet() const;
+  [[nodiscard]] const Grid& GetGrid() const { return grid_; }
+
+ private:
+  Grid grid_;
+  std::vector<std::pair<Region, Image>> slices_;
+};
+
+Image Preview(const MiddleSlices& slices);
 ImageFormat PreviewFormat(const Grid& grid);
 
 /// The same slices of images on one grid: `fixed` in magenta and the other in green, so that what

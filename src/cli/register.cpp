@@ -108,7 +108,10 @@ void PrintReport(const RegisterCommand& given, const RegistrationReport& report)
 }
 
 void Register(const RegisterCommand& given) {
-  const DevicePair images = ReadPair(given);
+  const DevicePair images =
+      ReadPair(given, [&](const Device& on, const ImageFormat& fixed, const ImageFormat& moving) {
+        Registration(on, given.options).RequireRoom(fixed, moving);
+      });
   CheckOutputs(given, images);
   const Device& device = images.fixed.GetDevice();
   const RegistrationOptions options = OptionsFor(given, images);

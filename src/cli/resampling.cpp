@@ -52,37 +52,41 @@ Grid WithSpacing(const Grid& grid, const Vector3& spacing) {
 
 void RotateCommand::Run() const {
   RequireApart({{"-o", output, 0}, {"--preview", preview}}, {input});
-  const Image image = ReadScalars(input, volume);
-  const Rotation rotation(Device(device), OptionsFor(*this, image.GetGrid().dimension));
+  const ImageSource image = OpenScalars(input, volume);
+  const Rotation rotation(device.Open(), OptionsFor(*this, image.GetGrid().dimension));
   const Output rotated(output, preview,
                        {rotation.OutputGrid(image.GetGrid()), image.Format().type});
-  rotated.Write(rotation.Run(image));
+  rotated.Write([&](const ImageTarget& target) { rotation.Run(image, target); });
 }
 
 void ResampleCommand::Run() const {
   RequireApart({{"-o", output, 0}, {"--preview", preview}}, {input, transform, like});
-  const Image image = ReadScalars(input, volume);
+  const ImageSource image = OpenScalars(input, volume);
   Grid grid = GridLike(like, image.GetGrid());
   if (!spacing.empty()) grid = WithSpacing(grid, PerAxis(spacing, grid, "--spacing"));
   const Output resampled(output, preview, {grid, image.Format().type});
 
-  const Resampler resampler(Device(device), options);
+  const Resampler resampler(device.Open(), options);
   const std::variant<Affine, Image> map =
       transform.empty() ? Affine() : ReadTransform(transform, grid);
   const Affine* affine = std::get_if<Affine>(&map);
-  resampled.Write(affine != nullptr ? resampler.Run(image, *affine, grid)
-                                    : resampler.Warp(image, std::get<Image>(map)));
+  resampled.Write([&](const ImageTarget& target) {
+    if (affine != nullptr) return resampler.Run(image, *affine, target);
+    resampler.Warp(image, ImageSource(ImageView(std::get<Image>(map))), target);
+  });
 }
 
 void WarpCommand::Run() const {
   RequireApart({{"-o", output, 0}, {"--preview", preview}}, {input, field, like});
-  const Device chosen(device);
-  const DeviceImage image(chosen, ReadScalars(input, volume));
-  DeviceImage displacements(chosen, ReadField(field));
+  const Device chosen = device.Open();
+  const ImageSource image = OpenScalars(input, volume);
+  Image displacements = ReadField(field);
   const Grid grid = GridLike(like, displacements.GetGrid());
   const Output warped(output, preview, {grid, image.Format().type});
-  if (!like.empty()) displacements = ResampleField(displacements, grid);
-  warped.Write(Resampler(chosen, options).Warp(image, displacements).Download());
+  if (!like.empty()) displacements = ResampleField({chosen, displacements}, grid).Download();
+  warped.Write([&](const ImageTarget& target) {
+    Resampler(chosen, options).Warp(image, ImageSource(std::move(displacements)), target);
+  });
 }
 
 }  // namespace voxcl::cli

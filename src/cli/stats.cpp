@@ -25,13 +25,20 @@ Region ToRegion(const std::vector<std::size_t>& numbers, std::size_t dimension) 
 }
 
 /// A mask with no geometry of its own, such as a PNG or text, lies on an image of its size.
-DeviceImage ReadMask(const std::string& file, const Device& device, const Grid& grid) {
-  const Image mask = ReadScalars(file);
-  ImageView view = mask;
+ImageSource OpenMask(const std::string& file, const Grid& grid) {
+  ImageSource mask = OpenScalars(file);
   Grid plain{grid.size};
   plain.dimension = mask.GetGrid().dimension;
-  if (mask.GetGrid().Matches(plain)) view.format.grid = grid;
-  return {device, view};
+  if (!mask.GetGrid().Matches(plain)) return mask;
+  return {{grid, mask.Format().type}, [mask](const Region& region, const MutableImageView& pixels) {
+            mask.Read(region, pixels);
+          }};
+}
+
+ImageSource Filtered(const MedianFilter& filter, const ImageSource& image) {
+  Image filtered(image.Format());
+  filter.Run(image, ImageTarget(filtered.MutableView()));
+  return ImageSource(std::move(filtered));
 }
 
 std::string Exactly(const Number& number) {
@@ -84,36 +91,33 @@ void PrintText(const ImageSummary& summary, const std::optional<Histogram>& hist
 
 void StatsCommand::Run() const {
   Require(range.size() != 1, "--range takes two numbers, LOW,HIGH");
-  const Device chosen(device);
-  const Image host = ReadScalars(input, volume);
-  const Grid& grid = host.GetGrid();
+  const Device chosen = device.Open();
+  ImageSource image = OpenScalars(input, volume);
+  const Grid grid = image.GetGrid();
   Selection selection;
   if (!region.empty()) selection.region = ToRegion(region, grid.dimension);
-  if (!mask.empty()) selection.mask.emplace(ReadMask(mask, chosen, grid));
+  if (!mask.empty()) selection.mask = OpenMask(mask, grid);
+  if (!median_radius.empty())
+    image = Filtered(MedianFilter(chosen, PerAxis(median_radius, grid, "--median")), image);
 
-  const auto report = [&](const auto& image) {
-    const ImageStatistics statistics(chosen);
-    const ImageSummary summary = statistics.Run(image, selection);
-    std::optional<Histogram> histogram;
-    if (bins) {
-      HistogramOptions options{*bins};
-      if (!range.empty()) options.range = Filled<2>(range);
-      histogram = statistics.CountBins(image, options, selection);
-    }
-    (json ? PrintJson : PrintText)(summary, histogram, grid.dimension);
-    if (summary.count == 0) Note("no voxel counts: all are masked out or NaN");
-  };
-  if (median_radius.empty()) return report(host);
-  report(MedianFilter(chosen, PerAxis(median_radius, grid, "--median"))
-             .Run(DeviceImage(chosen, host)));
+  const ImageStatistics statistics(chosen);
+  const ImageSummary summary = statistics.Run(image, selection);
+  std::optional<Histogram> histogram;
+  if (bins) {
+    HistogramOptions options{*bins};
+    if (!range.empty()) options.range = Filled<2>(range);
+    histogram = statistics.CountBins(image, options, selection);
+  }
+  (json ? PrintJson : PrintText)(summary, histogram, grid.dimension);
+  if (summary.count == 0) Note("no voxel counts: all are masked out or NaN");
 }
 
 void MedianCommand::Run() const {
   RequireApart({{"-o", output, 0}, {"--preview", preview}}, {input});
-  const Image image = ReadScalars(input, volume);
+  const ImageSource image = OpenScalars(input, volume);
   const Output filtered(output, preview, image.Format());
-  filtered.Write(
-      MedianFilter(Device(device), PerAxis(radius, image.GetGrid(), "--radius")).Run(image));
+  const MedianFilter filter(device.Open(), PerAxis(radius, image.GetGrid(), "--radius"));
+  filtered.Write([&](const ImageTarget& target) { filter.Run(image, target); });
 }
 
 }  // namespace voxcl::cli

@@ -12,6 +12,10 @@ using Matrix34 = Eigen::Matrix<double, 3, 4>;
 
 inline Eigen::Vector3d ToEigen(const Vector3& vector) { return {vector[0], vector[1], vector[2]}; }
 
+inline Eigen::Vector3d ToEigen(const Size3& index) {
+  return Eigen::Matrix<std::size_t, 3, 1>(index.data()).cast<double>();
+}
+
 inline Vector3 FromEigen(const Eigen::Vector3d& vector) {
   return {vector.x(), vector.y(), vector.z()};
 }

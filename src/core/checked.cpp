@@ -8,9 +8,7 @@ namespace voxcl {
 void ThrowDeviceError(const std::string& device, const std::string& action, cl_int status) {
   const std::string message = fmt::format("could not {} on {}: {} (OpenCL status {})", action,
                                           device, compute::opencl_error::to_string(status), status);
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {
-    throw OutOfMemory(message, status);
-  }
+  if (MeansNoMemory(status)) throw OutOfMemory(message, status);
   throw DeviceError(message, status);
 }
 

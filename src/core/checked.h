@@ -9,6 +9,12 @@ namespace voxcl {
 
 namespace compute = boost::compute;
 
+/// Drivers disagree on which of these a failed allocation gives.
+inline bool MeansNoMemory(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+         status == CL_OUT_OF_RESOURCES;
+}
+
 /// Throws the DeviceError that fits an OpenCL status. `action` completes "could not ...".
 [[noreturn]] void ThrowDeviceError(const std::string& device, const std::string& action,
                                    cl_int status);

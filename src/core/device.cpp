@@ -8,11 +8,18 @@
 namespace voxcl {
 namespace {
 
-compute::command_queue OpenQueue(const std::string& selector) {
+std::string OrPreferred(const std::string& selector) {
   const char* preferred = std::getenv("VOXCL_DEVICE");
+  return selector.empty() && preferred != nullptr ? preferred : selector;
+}
+
+DeviceInfo Find(const std::string& selector) {
   const std::vector<DeviceInfo> devices = ListDevices();
-  const DeviceInfo& info = devices[SelectDevice(
-      devices, selector.empty() && preferred != nullptr ? preferred : selector)];
+  return devices[SelectDevice(devices, OrPreferred(selector))];
+}
+
+compute::command_queue OpenQueue(const DeviceInfo& info) {
+  Require(info.id != nullptr, "the device is null");
   return Checked(info.name, "create a context and a queue", [&] {
     const compute::device device(info.id);
     return compute::command_queue(compute::context(device), device);
@@ -27,7 +34,10 @@ compute::command_queue RetainQueue(cl_command_queue queue) {
 }  // namespace
 
 Device::Device(const std::string& selector, const DeviceOptions& options)
-    : runtime_(std::make_shared<Runtime>(OpenQueue(selector), options)) {}
+    : Device(Find(selector), options) {}
+
+Device::Device(const DeviceInfo& device, const DeviceOptions& options)
+    : runtime_(std::make_shared<Runtime>(OpenQueue(device), options)) {}
 
 Device::Device(cl_command_queue queue, const DeviceOptions& options)
     : runtime_(std::make_shared<Runtime>(RetainQueue(queue), options)) {}
@@ -41,5 +51,13 @@ cl_command_queue Device::Queue() const { return runtime_->Queue().get(); }
 DeviceStatistics Device::Statistics() const { return runtime_->Statistics(); }
 
 void Device::Finish() const { runtime_->Finish(); }
+
+std::vector<Device> OpenDevices(const std::string& selectors, const DeviceOptions& options) {
+  const std::vector<DeviceInfo> devices = ListDevices();
+  std::vector<Device> opened;
+  for (const std::size_t index : SelectDevices(devices, OrPreferred(selectors)))
+    opened.emplace_back(devices[index], options);
+  return opened;
+}
 
 }  // namespace voxcl

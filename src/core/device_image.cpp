@@ -62,6 +62,7 @@ void DeviceImage::Download(const MutableImageView& target) const {
   const std::string role = "the target of the download";
   RequireHostImage(target.format, target.data, role);
   RequireShape(target.format, format_, role);
+  device_.Finish();
   Transfer::Of(device_.GetRuntime()).Download(Memory(), format_, target);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/compute/platform.hpp>
 #include <mutex>
@@ -48,7 +49,7 @@ auto Capability(const DeviceInfo& device) {
                          device.global_memory);
 }
 
-bool Matches(const DeviceInfo& device, std::size_t index, const std::string& selector) {
+bool IsNamedBy(const DeviceInfo& device, std::size_t index, const std::string& selector) {
   if (selector.empty()) return true;
   // Longer numbers are model names, such as 4090.
   constexpr std::size_t kMaxIndexDigits = 2;
@@ -61,6 +62,36 @@ bool Matches(const DeviceInfo& device, std::size_t index, const std::string& sel
   // PoCL spells its name out in the platform and abbreviates it only in the version.
   return boost::icontains(device.name, selector) || boost::icontains(device.platform, selector) ||
          boost::icontains(device.version, selector);
+}
+
+std::vector<std::size_t> AllNamedBy(const std::vector<DeviceInfo>& devices,
+                                    const std::string& selector) {
+  std::vector<std::size_t> found;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    if (IsNamedBy(devices[index], index, selector)) found.push_back(index);
+  }
+  return found;
+}
+
+std::size_t BestOf(const std::vector<DeviceInfo>& devices, const std::vector<std::size_t>& among) {
+  return *std::max_element(among.begin(), among.end(), [&](std::size_t a, std::size_t b) {
+    return Capability(devices[a]) < Capability(devices[b]);
+  });
+}
+
+std::vector<std::size_t> Select(const std::vector<DeviceInfo>& devices, const std::string& selector,
+                                Matches matches) {
+  if (boost::iequals(selector, "all")) {
+    return AllNamedBy(devices, Name(devices[SelectDevice(devices, "")].type));
+  }
+  const std::vector<std::size_t> found = AllNamedBy(devices, selector);
+  std::vector<std::string> choices;
+  choices.reserve(devices.size());
+  for (const DeviceInfo& device : devices)
+    choices.push_back(fmt::format("{} = {} ({})", choices.size(), device.name, Name(device.type)));
+  Require<DeviceNotFound>(!found.empty(), "no OpenCL device matches \"{}\". The devices are: {}",
+                          selector, fmt::join(choices, "; "));
+  return matches == Matches::kEvery ? found : std::vector{BestOf(devices, found)};
 }
 
 }  // namespace
@@ -116,18 +147,24 @@ std::vector<DeviceInfo> ListDevices() {
 }
 
 std::size_t SelectDevice(const std::vector<DeviceInfo>& devices, const std::string& selector) {
-  const std::string wanted = boost::trim_copy(selector);
-  std::optional<std::size_t> best;
-  std::vector<std::string> choices;
-  for (std::size_t index = 0; index < devices.size(); ++index) {
-    const DeviceInfo& device = devices[index];
-    choices.push_back(fmt::format("{} = {} ({})", index, device.name, Name(device.type)));
-    if (!Matches(device, index, wanted)) continue;
-    if (!best || Capability(device) > Capability(devices[*best])) best = index;
+  return BestOf(devices, SelectDevices(devices, selector));
+}
+
+std::vector<std::size_t> SelectDevices(const std::vector<DeviceInfo>& devices,
+                                       const std::string& selectors, Matches matches) {
+  std::vector<std::string> list{boost::trim_copy(selectors)};
+  // Some devices have commas in their names.
+  if (AllNamedBy(devices, list[0]).empty()) boost::split(list, selectors, boost::is_any_of(","));
+  std::vector<std::size_t> chosen;
+  for (std::string& selector : list) {
+    boost::trim(selector);
+    Require<DeviceNotFound>(list.size() == 1 || !selector.empty(),
+                            "the list of devices \"{}\" has an empty entry", selectors);
+    for (const std::size_t index : Select(devices, selector, matches)) {
+      if (std::count(chosen.begin(), chosen.end(), index) == 0) chosen.push_back(index);
+    }
   }
-  Require<DeviceNotFound>(best.has_value(), "no OpenCL device matches \"{}\". The devices are: {}",
-                          wanted, fmt::join(choices, "; "));
-  return *best;
+  return chosen;
 }
 
 }  // namespace voxcl

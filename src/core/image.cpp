@@ -1,5 +1,6 @@
 #include <voxcl/image.h>
 
+#include <cstring>
 #include <limits>
 #include <new>
 
@@ -11,6 +12,7 @@
 #include "core/arithmetic.h"
 #include "core/operands.h"
 #include "core/pixel_traits.h"
+#include "core/regions.h"
 #include "core/require.h"
 
 namespace voxcl {
@@ -106,6 +108,15 @@ Vector3 Grid::IndexAt(const Vector3& point) const {
   return FromEigen(IndexToPoint(*this).inverse() * ToEigen(point));
 }
 
+Grid Grid::Part(const Region& region) const {
+  RequireWithin(region, size);
+  Grid part = *this;
+  part.size = region.size;
+  const Vector3 corner = PointAt(FromEigen(ToEigen(region.first)));
+  std::copy_n(corner.begin(), dimension, part.origin.begin());
+  return part;
+}
+
 bool Grid::Matches(const Grid& other) const {
   constexpr double kVoxels = 1e-3;
   const Eigen::Affine3d to_other = IndexToPoint(other).inverse() * IndexToPoint(*this);
@@ -139,6 +150,18 @@ void ImageFormat::Validate() const {
 
 Image::Image(const ImageFormat& format)
     : format_(format), data_(AllocatePixels(format), FreePixels) {}
+
+void CopyPixels(const ImageView& source, const MutableImageView& target) {
+  RequireShape(target.format, source.format, "the target of the copy");
+  const Size3& size = source.format.grid.size;
+#pragma omp parallel for if (source.format.Packed().Bytes() > 4 * kMebibyte)
+  for (std::size_t row = 0; row < size[1] * size[2]; ++row) {
+    const Size3 start{0, row % size[1], row / size[1]};
+    std::memcpy(static_cast<std::byte*>(target.data) + target.format.Offset(start),
+                static_cast<const std::byte*>(source.data) + source.format.Offset(start),
+                source.format.RowBytes());
+  }
+}
 
 Image ToFloat(const ImageView& image) {
   const ImageFormat& format = image.format;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/arithmetic.h"
+#include "core/regions.h"
 #include "core/runtime.h"
 
 namespace voxcl {
@@ -158,6 +159,26 @@ void Sweep(Runtime& runtime, const char* source, BuildOptions options, const cha
            const Size3& size, const Arguments&... arguments) {
   Kernel(runtime, source, options.Only(name), name, SweepGroup(runtime.GetTuning()))
       .Launch(SweepItems(runtime.GetTuning(), size), arguments...);
+}
+
+/// How many voxels of `steps` each one launch may cover (see launch_steps in tuning.cpp).
+inline std::size_t LaunchVoxels(const Runtime& runtime, std::size_t steps) {
+  return runtime.GetTuning().launch_steps * runtime.Info().compute_units / steps;
+}
+
+/// Cuts work on `size` voxels into launches that are short enough: across the last axis, and then
+/// the middle one, at multiples of `unit`.
+template <class Launch>
+void InShortLaunches(const Runtime& runtime, const Size3& size, const Size3& unit,
+                     std::size_t steps, const Launch& launch) {
+  const std::size_t rows = LaunchVoxels(runtime, steps) / size[0];
+  const auto in_units = [&](std::size_t layers, std::size_t axis) {
+    return layers >= size[axis] ? layers
+                                : std::max<std::size_t>(layers / unit[axis], 1) * unit[axis];
+  };
+  InLayers({{}, size}, 2, in_units(rows / size[1], 2), [&](const Region& slices) {
+    InLayers(slices, 1, in_units(rows / slices.size[2], 1), launch);
+  });
 }
 
 /// Halves the longest side of `group` until it fits the device and has at most `limit` work-items.

@@ -92,10 +92,14 @@ void RequireShape(const ImageFormat& format, const ImageFormat& expected, const 
           expected.components, Name(expected.type));
 }
 
+void RequireComponents(const ImageFormat& format, const std::string& role, std::size_t components) {
+  Require(format.components == components, "{} has {} components a pixel, but needs {}", role,
+          format.components, components);
+}
+
 void RequireInput(const Device& device, const DeviceImage& image, const std::string& role,
                   std::size_t components) {
-  Require(image.Format().components == components, "{} has {} components a pixel, but needs {}",
-          role, image.Format().components, components);
+  RequireComponents(image.Format(), role, components);
   Require((FlagsInContext(device, image, role) & CL_MEM_WRITE_ONLY) == 0,
           "{} is in a write-only buffer", role);
 }

@@ -17,6 +17,9 @@ void RequireHostImage(const ImageFormat& format, const void* data, const std::st
 /// The same size, pixel type and components. Geometry and pitches may differ.
 void RequireShape(const ImageFormat& format, const ImageFormat& expected, const std::string& role);
 
+void RequireComponents(const ImageFormat& format, const std::string& role,
+                       std::size_t components = 1);
+
 /// One component, in the device's context, and readable by kernels.
 void RequireInput(const Device& device, const DeviceImage& image, const std::string& role,
                   std::size_t components = 1);

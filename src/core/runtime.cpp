@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/arithmetic.h"
 #include "core/device_list.h"
+#include "core/host_memory.h"
 #include "core/require.h"
 
 namespace voxcl {
@@ -17,13 +17,12 @@ DeviceInfo DescribeQueue(const compute::command_queue& queue) {
   });
 }
 
-std::size_t Mebibytes(std::uint64_t bytes) { return DivideUp(bytes, kMebibyte); }
-
 }  // namespace
 
 Runtime::Runtime(compute::command_queue queue, const DeviceOptions& options)
     : queue_(std::move(queue)),
       info_(DescribeQueue(queue_)),
+      budget_(std::min(options.max_memory.value_or(info_.global_memory), info_.global_memory)),
       context_(Checked("find the context", [this] { return queue_.get_context(); })),
       tuning_(ChooseTuning(info_, options)),
       programs_(context_, info_, options) {}
@@ -38,8 +37,8 @@ DeviceStatistics Runtime::Statistics() const {
 
 void Runtime::RequireAllocatable(std::size_t bytes, const std::string& purpose) const {
   if (bytes <= info_.max_allocation) return;
-  throw OutOfMemory(fmt::format("{} needs {} MiB, but {} allows {} MiB in one buffer", purpose,
-                                Mebibytes(bytes), info_.name, Mebibytes(info_.max_allocation)),
+  throw OutOfMemory(fmt::format("{} needs {}, but {} allows {} in one buffer", purpose,
+                                InUnits(bytes), info_.name, InUnits(info_.max_allocation)),
                     CL_INVALID_BUFFER_SIZE);
 }
 
@@ -47,11 +46,11 @@ void Runtime::RequireAllocatable(std::size_t bytes, const std::string& purpose) 
 std::shared_ptr<void> Runtime::Claim(std::size_t bytes, const std::string& purpose) {
   RequireAllocatable(bytes, purpose);
   const std::lock_guard lock(memory_->mutex);
-  if (memory_->in_use + bytes > info_.global_memory) {
-    throw OutOfMemory(fmt::format("{} needs {} MiB, but {} of the {} MiB on {} are in use", purpose,
-                                  Mebibytes(bytes), Mebibytes(memory_->in_use),
-                                  Mebibytes(info_.global_memory), info_.name),
-                      CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  if (memory_->in_use + bytes > budget_) {
+    throw OutOfMemory(
+        fmt::format("{} needs {}, but {} of the budget of {} on {} are in use", purpose,
+                    InUnits(bytes), InUnits(memory_->in_use), InUnits(budget_), info_.name),
+        CL_MEM_OBJECT_ALLOCATION_FAILURE);
   }
   memory_->in_use += bytes;
   memory_->peak = std::max(memory_->peak, memory_->in_use);
@@ -79,6 +78,12 @@ void Runtime::FillWithZeros(cl_mem buffer, std::size_t bytes) {
   Checked(fmt::format("clear {} bytes", bytes), [&] {
     queue_.enqueue_fill_buffer(compute::buffer(buffer), &zero, sizeof zero, 0, bytes);
   });
+}
+
+void Runtime::Touch(cl_mem buffer) {
+  const cl_char zero = 0;
+  Checked("allocate a buffer",
+          [&] { queue_.enqueue_fill_buffer(compute::buffer(buffer), &zero, 1, 0, 1); });
 }
 
 compute::event Runtime::Mark() {

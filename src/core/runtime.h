@@ -31,6 +31,9 @@ class Runtime {
   [[nodiscard]] ProgramCache& Programs() { return programs_; }
   [[nodiscard]] DeviceStatistics Statistics() const;
 
+  /// The most bytes that voxcl may hold on the device.
+  [[nodiscard]] std::uint64_t Budget() const { return budget_; }
+
   template <class Calls>
   decltype(auto) Checked(const std::string& action, Calls&& calls) const {
     return voxcl::Checked(info_.name, action, std::forward<Calls>(calls));
@@ -59,6 +62,9 @@ class Runtime {
 
   void FillWithZeros(cl_mem buffer, std::size_t bytes);
 
+  /// Makes a driver that allocates at first use do so now. This overwrites the first byte.
+  void Touch(cl_mem buffer);
+
   /// An event that completes when all work queued so far has. That work is submitted now.
   compute::event Mark();
   void Wait(const compute::event& event) const;
@@ -78,6 +84,7 @@ class Runtime {
 
   compute::command_queue queue_;
   DeviceInfo info_;
+  std::uint64_t budget_;
   compute::context context_;
   Tuning tuning_;
   ProgramCache programs_;

@@ -1,7 +1,9 @@
 #include "core/staged_file.h"
 
 #include <fstream>
+#include <mutex>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "core/require.h"
@@ -17,6 +19,17 @@ void Replace(const fs::path& source, const fs::path& target) {
   fs::rename(source, fs::canonical(target));
 }
 
+struct Folders {
+  std::mutex mutex;
+  std::set<fs::path> staged;
+};
+
+// Never destroyed, since a signal can come while the process exits.
+Folders& LiveFolders() {
+  static auto* folders = new Folders;
+  return *folders;
+}
+
 }  // namespace
 
 StagedFile::StagedFile(const fs::path& target) : target_(target) {
@@ -26,8 +39,10 @@ StagedFile::StagedFile(const fs::path& target) : target_(target) {
       "cannot write \"{}\": that is not the name of a regular file", target.string());
   std::random_device random;
   folder_ = target.parent_path() / fmt::format(".voxcl-{:08x}{:08x}", random(), random());
+  const std::lock_guard lock(LiveFolders().mutex);
   fs::create_directory(folder_, error);
   Require<FileError>(!error, "cannot write {}: {}", target.string(), error.message());
+  LiveFolders().staged.insert(folder_);
   // Some file systems have no permissions to set.
   fs::permissions(folder_, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
                   error);
@@ -36,9 +51,18 @@ StagedFile::StagedFile(const fs::path& target) : target_(target) {
 StagedFile::~StagedFile() {
   std::error_code ignored;
   fs::remove_all(folder_, ignored);
+  const std::lock_guard lock(LiveFolders().mutex);
+  LiveFolders().staged.erase(folder_);
+}
+
+void StagedFile::AbandonAll() {
+  LiveFolders().mutex.lock();
+  std::error_code ignored;
+  for (const fs::path& folder : LiveFolders().staged) fs::remove_all(folder, ignored);
 }
 
 void StagedFile::Commit() {
+  const std::lock_guard lock(LiveFolders().mutex);
   try {
     const std::vector<fs::path> written(fs::directory_iterator(folder_), {});
     for (const fs::path& file : written) {

@@ -22,6 +22,10 @@ class VOXCL_EXPORT StagedFile {
   /// Moves everything that was written into place, the named file last.
   void Commit();
 
+  /// For a process that is about to end without unwinding: removes all that is staged. Threads that
+  /// stage or commit a file afterwards wait for ever.
+  static void AbandonAll();
+
  private:
   std::filesystem::path target_;
   std::filesystem::path folder_;

@@ -31,6 +31,12 @@ void ForEachPiece(const ImageFormat& device, const ImageFormat& host, std::size_
   }
 }
 
+/// If an error ends a transfer, its earlier copies must not reach the slots during the next one.
+struct Drain {
+  cl_command_queue queue;
+  ~Drain() { clFinish(queue); }
+};
+
 /// The same, on up to `most_threads` threads.
 template <class Copy>
 void CopyInParallel(const ImageFormat& device, const ImageFormat& host, std::size_t begin,
@@ -60,6 +66,11 @@ Transfer::~Transfer() { clFinish(queue_); }
 
 Transfer& Transfer::Of(Runtime& runtime) {
   return runtime.Keep<Transfer>("transfer", [&] { return std::make_unique<Transfer>(runtime); });
+}
+
+Transfer& Transfer::InBackground(Runtime& runtime) {
+  return runtime.Keep<Transfer>("background transfer",
+                                [&] { return std::make_unique<Transfer>(runtime); });
 }
 
 std::shared_ptr<std::byte> Transfer::Pin(std::size_t bytes) {
@@ -103,33 +114,48 @@ std::byte* Transfer::Slot(std::size_t chunk) {
   return slots_.get() + chunk % kSlots * slot_bytes_;
 }
 
-void Transfer::Upload(const ImageView& source, cl_mem target) {
+void Transfer::Upload(const ImageView& source, cl_mem target, std::size_t offset) {
   const std::size_t bytes = source.format.Packed().Bytes();
   const std::lock_guard lock(mutex_);
   runtime_.Checked(fmt::format("upload {} bytes", bytes), [&] {
     if (CanCopyDirectly(source.format, source.data)) {
-      queue_.enqueue_write_buffer_async(compute::buffer(target), 0, bytes, source.data);
+      queue_.enqueue_write_buffer_async(compute::buffer(target), offset, bytes, source.data);
     } else {
-      UploadStaged(source, target);
+      UploadStaged(source, target, offset);
     }
     ThrowOnFailure(clFinish(queue_));
   });
 }
 
-void Transfer::Download(cl_mem source, const ImageFormat& format, const MutableImageView& target) {
-  runtime_.Finish();
+void Transfer::Download(cl_mem source, const ImageFormat& format, const MutableImageView& target,
+                        std::size_t offset) {
   const std::lock_guard lock(mutex_);
   runtime_.Checked(fmt::format("download {} bytes", format.Bytes()), [&] {
     if (CanCopyDirectly(format, target.data) && target.format.IsPacked()) {
-      queue_.enqueue_read_buffer(compute::buffer(source), 0, format.Bytes(), target.data);
+      queue_.enqueue_read_buffer(compute::buffer(source), offset, format.Bytes(), target.data);
     } else {
-      DownloadStaged(source, format, target);
+      DownloadStaged(source, format, target, offset);
     }
   });
 }
 
-void Transfer::UploadStaged(const ImageView& source, cl_mem target) {
+void Transfer::WhileMapped(cl_mem buffer, std::size_t bytes, cl_map_flags access,
+                           const std::function<void(void*)>& use) {
+  const auto unmap = [&](void* start) {
+    clEnqueueUnmapMemObject(queue_, buffer, start, 0, nullptr, nullptr);
+    clFinish(queue_);
+  };
+  const std::unique_ptr<void, decltype(unmap)> mapped(
+      runtime_.Checked(
+          fmt::format("map {} bytes", bytes),
+          [&] { return queue_.enqueue_map_buffer(compute::buffer(buffer), access, 0, bytes); }),
+      unmap);
+  use(mapped.get());
+}
+
+void Transfer::UploadStaged(const ImageView& source, cl_mem target, std::size_t offset) {
   const ImageFormat format = source.format.Packed();
+  const Drain drain{queue_};
   std::array<compute::event, kSlots> sent;
   for (std::size_t chunk = 0; chunk * slot_bytes_ < format.Bytes(); ++chunk) {
     const std::size_t begin = chunk * slot_bytes_;
@@ -141,23 +167,24 @@ void Transfer::UploadStaged(const ImageView& source, cl_mem target) {
                      std::memcpy(slot + (on_device - begin),
                                  static_cast<const std::byte*>(source.data) + on_host, bytes);
                    });
-    sent[chunk % kSlots] =
-        queue_.enqueue_write_buffer_async(compute::buffer(target), begin, end - begin, slot);
+    sent[chunk % kSlots] = queue_.enqueue_write_buffer_async(compute::buffer(target),
+                                                             offset + begin, end - begin, slot);
     ThrowOnFailure(clFlush(queue_));
   }
 }
 
 void Transfer::DownloadStaged(cl_mem source, const ImageFormat& format,
-                              const MutableImageView& target) {
+                              const MutableImageView& target, std::size_t offset) {
   const std::size_t chunks = DivideUp(format.Bytes(), slot_bytes_);
   const auto start = [&](std::size_t chunk) {
     return std::min(chunk * slot_bytes_, format.Bytes());
   };
+  const Drain drain{queue_};
   std::array<compute::event, kSlots> arrived;
   for (std::size_t chunk = 0, next = 0; chunk < chunks; ++chunk) {
     for (; next < std::min(chunks, chunk + kSlots); ++next) {
       arrived[next % kSlots] = queue_.enqueue_read_buffer_async(
-          compute::buffer(source), start(next), start(next + 1) - start(next), Slot(next));
+          compute::buffer(source), offset + start(next), start(next + 1) - start(next), Slot(next));
     }
     ThrowOnFailure(clFlush(queue_));
     runtime_.Wait(arrived[chunk % kSlots]);

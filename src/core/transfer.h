@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -24,9 +25,19 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
 
   static Transfer& Of(Runtime& runtime);
+  /// A second one, for downloads that run beside the first one's uploads.
+  static Transfer& InBackground(Runtime& runtime);
 
-  /// Fills `target`, which has no padding and which no queued kernel uses. Returns when done.
-  void Upload(const ImageView& source, cl_mem target);
+  // Offsets are in bytes. No queued kernel may use the buffer, and each call returns when done.
+
+  /// The pixels have no padding in `target`.
+  void Upload(const ImageView& source, cl_mem target, std::size_t offset = 0);
+  void Download(cl_mem source, const ImageFormat& format, const MutableImageView& target,
+                std::size_t offset = 0);
+
+  /// Gives `use` the start of a buffer in host memory.
+  void WhileMapped(cl_mem buffer, std::size_t bytes, cl_map_flags access,
+                   const std::function<void(void*)>& use);
 
   /// Whether an image at `host` is copied as fast without staging.
   [[nodiscard]] bool CanCopyDirectly(const ImageFormat& format, const void* host);
@@ -34,16 +45,14 @@ class Transfer {
   /// Host memory that the device copies at the bus's speed. Images in it are never staged.
   std::shared_ptr<std::byte> Pin(std::size_t bytes);
 
-  /// Waits for the device's queue, then copies. Returns when done.
-  void Download(cl_mem source, const ImageFormat& format, const MutableImageView& target);
-
  private:
   static constexpr std::size_t kSlots = 4;
 
   [[nodiscard]] bool IsPinned(const void* address);
   std::byte* Slot(std::size_t chunk);
-  void UploadStaged(const ImageView& source, cl_mem target);
-  void DownloadStaged(cl_mem source, const ImageFormat& format, const MutableImageView& target);
+  void UploadStaged(const ImageView& source, cl_mem target, std::size_t offset);
+  void DownloadStaged(cl_mem source, const ImageFormat& format, const MutableImageView& target,
+                      std::size_t offset);
 
   Runtime& runtime_;
   std::size_t slot_bytes_;

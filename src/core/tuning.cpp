@@ -24,6 +24,9 @@ constexpr std::array kSettings{
     // The size of one pinned staging slot, and the most threads that fill it.
     Setting{"staging_kib", &Tuning::staging_kib, 16384, 16384},
     Setting{"copy_threads", &Tuning::copy_threads, 12, 12},
+    // The work in one launch for each compute unit, where a step is one bilinear look-up. Some
+    // systems reset a GPU whose launch lasts two seconds, and this takes a fraction of one.
+    Setting{"launch_steps", &Tuning::launch_steps, 1U << 28U, 1U << 28U},
     // Whether small images get the 64-bit offsets that large ones need.
     Setting{"wide_index", &Tuning::wide_index, 0, 0, 0},
     // Whether kernels may use one vendor's instructions where the device has them.
@@ -58,6 +61,9 @@ constexpr std::array kSettings{
     // The views backprojected in one pass over the volume, and the FFT's working set.
     Setting{"fdk_batch_views", &Tuning::fdk_batch_views, 64, 64},
     Setting{"fdk_filter_kib", &Tuning::fdk_filter_kib, 65536, 4096},
+    // The slabs of a volume that would fit, so that each goes home while the next is computed.
+    Setting{"fdk_slabs", &Tuning::fdk_slabs, 8, 1},
+    Setting{"fdk_least_slab_kib", &Tuning::fdk_least_slab_kib, 262144, 262144},
     // A backprojection group, the voxel columns of a CPU work-item, and the longest column.
     Setting{"fdk_group_x", &Tuning::fdk_group_x, 16, 1},
     Setting{"fdk_group_z", &Tuning::fdk_group_z, 16, 1},
@@ -101,6 +107,8 @@ Tuning ChooseTuning(const DeviceInfo& device, const DeviceOptions& options) {
   for (const Setting& setting : kSettings) {
     tuning.*setting.value = tuning.gpu_style ? setting.gpu : setting.cpu;
   }
+  // An integrated GPU's compute units are many but small.
+  if (device.type == DeviceType::kGpu && device.shares_host_memory) tuning.launch_steps /= 8;
   for (const auto& [name, value] : options.tuning) {
     const auto* setting =
         std::find_if(kSettings.begin(), kSettings.end(),

@@ -15,6 +15,7 @@ struct Tuning {
   std::size_t zero_copy = 0;
   std::size_t staging_kib = 0;
   std::size_t copy_threads = 0;
+  std::size_t launch_steps = 0;
   std::size_t wide_index = 0;
   std::size_t vendor_extensions = 0;
   std::size_t double_precision = 0;
@@ -39,6 +40,8 @@ struct Tuning {
   std::size_t demons_slices = 0;
   std::size_t fdk_batch_views = 0;
   std::size_t fdk_filter_kib = 0;
+  std::size_t fdk_slabs = 0;
+  std::size_t fdk_least_slab_kib = 0;
   std::size_t fdk_group_x = 0;
   std::size_t fdk_group_z = 0;
   std::size_t fdk_columns = 0;

@@ -5,21 +5,10 @@
 #include <array>
 #include <vector>
 
+#include "core/image_part.h"
 #include "core/kernel.h"
 
 namespace voxcl {
-
-/// An image that starts `first` values into a buffer, which it does not own.
-struct ImagePart {
-  ImagePart(cl_mem memory, const ImageFormat& format, std::size_t first = 0)
-      : memory(memory), format(format), first(first) {}
-  // NOLINTNEXTLINE(google-explicit-constructor): a whole image is a part too.
-  ImagePart(const DeviceImage& image) : ImagePart(image.Memory(), image.Format()) {}
-
-  cl_mem memory;
-  ImageFormat format;
-  std::size_t first;
-};
 
 /// Mirrors Part in kernels/common/layout.cl.
 struct KernelPart {

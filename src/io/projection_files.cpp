@@ -2,13 +2,16 @@
 #include <voxcl/itk/projection_files.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
+
 #include <cmath>
-#include <cstring>
 #include <future>
 
+#include "core/host_memory.h"
+#include "core/pixel_traits.h"
+#include "core/regions.h"
 #include "core/require.h"
-#include "io/image_slices.h"
+#include "io/inspect.h"
+#include "io/stored_views.h"
 #include "io/view_edits.h"
 
 namespace voxcl {
@@ -54,42 +57,43 @@ std::string Describe(const ImageFormat& format) {
       entry(4));
 }
 
-// These take long to decode, and their readers keep no global state.
-bool DecodesInParallel(const fs::path& file) {
-  const std::string extension = boost::to_lower_copy(file.extension().string());
-  return extension == ".png" || extension == ".tif" || extension == ".tiff" || IsVendorFile(file);
+/// How many views to handle at once. Edits make several float copies of them.
+std::size_t GroupFor(const ImageFormat& stored) {
+  const std::size_t view =
+      stored.grid.size[0] * stored.grid.size[1] * stored.components * sizeof(float);
+  return std::clamp<std::size_t>(HostScratchBytes() / view, 1, kViewsPerGroup);
 }
 
 }  // namespace
 
-ProjectionFiles::ProjectionFiles(std::vector<fs::path> files, ReadOptions options)
-    : files_(std::move(files)), options_(options) {
-  Require(!files_.empty(), "there are no projection files");
-  for (const fs::path& file : files_) {
+ProjectionFiles::ProjectionFiles(const std::vector<fs::path>& files, ReadOptions options)
+    : views_(std::make_shared<StoredViews>()), options_(options) {
+  Require(!files.empty(), "there are no projection files");
+  for (const fs::path& file : files) {
     const Inspection found = Inspect(file);
     const Grid& grid = found.header.format.grid;
-    const bool sinogram = files_.size() == 1 && grid.size[2] == 1 && grid.size[1] > 1 &&
+    const bool sinogram = files.size() == 1 && grid.size[2] == 1 && grid.size[1] > 1 &&
                           grid.size[1] == options_.sinogram_views;
-    const ImageFormat format =
+    ImageFormat format =
         WithOverrides(sinogram ? AsSinogram(found.header.format) : found.header.format, options_);
-    if (first_views_.size() == 1) stored_ = format;
+    // FDK takes no wider type.
+    if (TraitsOf(format.type).IsWide()) format.type = PixelType::kFloat32;
+    if (views_->Views() == 0) stored_ = format;
     Require<FileError>(Describe(format) == Describe(stored_), "{} has {}, but {} has {}",
-                       file.string(), Describe(format), files_.front().string(), Describe(stored_));
-    first_views_.push_back(first_views_.back() + format.grid.size[2]);
-    sliceable_.push_back(found.in_slices);
+                       file.string(), Describe(format), files.front().string(), Describe(stored_));
+    views_->Add({file, found.header.format, found.boxes, sinogram});
     if (found.header.view) header_geometry_.push_back(*found.header.view);
     counts_ = format.type == PixelType::kUInt16 || IsVendorFile(file);
     invert_ = found.header.counts_downwards && !options_.keep_raw;
-    in_slices_ = in_slices_ && (format.grid.size[2] == 1 || (found.in_slices && !sinogram));
     if (found.header.counts_downwards && !options_.lower_crop && !options_.upper_crop) {
       options_.lower_crop = options_.upper_crop = Size3{kElektaCrop, kElektaCrop, 0};
     }
   }
   options_.lower_crop = options_.lower_crop.value_or(Size3{});
   options_.upper_crop = options_.upper_crop.value_or(Size3{});
-  stored_.grid.size[2] = first_views_.back();
+  stored_.grid.size[2] = views_->Views();
   format_ = EditedFormat(stored_, options_, invert_);
-  if (header_geometry_.size() == first_views_.back()) {
+  if (header_geometry_.size() == views_->Views()) {
     const auto first = header_geometry_.begin() + (*options_.lower_crop)[2];
     header_geometry_ = ScanGeometry(first, first + format_.grid.size[2]);
   } else {
@@ -100,50 +104,46 @@ ProjectionFiles::ProjectionFiles(std::vector<fs::path> files, ReadOptions option
 Image ProjectionFiles::Read(std::size_t first_view, std::size_t count) const {
   Require(first_view + count <= format_.grid.size[2], "there are only {} views",
           format_.grid.size[2]);
-  ImageFormat format = stored_;
+  ImageFormat format = format_;
   format.grid.size[2] = count;
   Image views(format);
-  ReadStored((*options_.lower_crop)[2] + first_view, count, views.Data<std::byte>());
-  return Edit(std::move(views), options_, invert_);
+  Read(Layers(format_.grid.Whole(), 2, first_view, count), views.MutableView());
+  return views;
 }
 
-void ProjectionFiles::ReadStored(std::size_t first_view, std::size_t count,
-                                 std::byte* target) const {
-  std::vector<std::future<void>> reads;
-  for (std::size_t index = 0; index < files_.size(); ++index) {
-    const std::size_t begin = std::max(first_view, first_views_[index]);
-    const std::size_t end = std::min(first_view + count, first_views_[index + 1]);
-    if (begin >= end) continue;
-    const bool parallel = DecodesInParallel(files_[index]) && count <= kViewsPerGroup;
-    reads.push_back(std::async(parallel ? std::launch::async : std::launch::deferred, [=] {
-      const std::size_t view = stored_.SlicePitch();
-      ReadPart(files_[index], sliceable_[index], (begin - first_views_[index]) * view,
-               (end - begin) * view, target + (begin - first_view) * view);
-    }));
-  }
-  for (std::future<void>& read : reads) read.get();
+void ProjectionFiles::Read(const Region& region, const MutableImageView& pixels) const {
+  if (!ChangesPixels(stored_, options_, invert_))
+    return views_->Read(StoredRegion(stored_, options_, region), pixels);
+  InLayers(region, 2, GroupFor(stored_), [&](const Region& some) {
+    const Region box = StoredRegion(stored_, options_, some);
+    Image stored(stored_.Part(box).Packed());
+    views_->Read(box, stored.MutableView());
+    CopyPixels(Edit(stored, box, options_, invert_, some), pixels.Part(RelativeTo(region, some)));
+  });
+}
+
+ImageSource ProjectionFiles::Source() const {
+  return {format_, [files = *this](const Region& region, const MutableImageView& pixels) {
+            files.Read(region, pixels);
+          }};
 }
 
 Image ProjectionFiles::Sample() const {
   constexpr std::size_t kSampledViews = 5;
-  const std::size_t views = format_.grid.size[2];
+  const Region all = format_.grid.Whole();
   ImageFormat format = format_;
-  format.grid.size[2] = std::min(views, kSampledViews);
+  format.grid.size[2] = std::min(all.size[2], kSampledViews);
   Image sample(format);
-  const std::optional<Image> whole = in_slices_ ? std::nullopt : std::optional(Read(0, views));
   for (std::size_t each = 0; each < format.grid.size[2]; ++each) {
-    const std::size_t view = each * views / format.grid.size[2];
-    const std::size_t bytes = format.SlicePitch();
-    std::memcpy(sample.Data<std::byte>() + each * bytes,
-                whole ? whole->Data<std::byte>() + view * bytes : Read(view, 1).Data<std::byte>(),
-                bytes);
+    Read(Layers(all, 2, each * all.size[2] / format.grid.size[2], 1),
+         sample.MutableView().Part(Layers(all, 2, each, 1)));
   }
   return sample;
 }
 
 void ProjectionFiles::ForEach(const std::function<void(const ImageView&)>& take) const {
   const std::size_t views = format_.grid.size[2];
-  const std::size_t group = in_slices_ ? kViewsPerGroup : views;
+  const std::size_t group = GroupFor(stored_);
   const auto start = [&](std::size_t first) {
     return std::async(std::launch::async,
                       [=] { return Read(first, std::min(group, views - first)); });

@@ -4,19 +4,17 @@
 #include <fstream>
 #include <vector>
 
-#include "core/pixel_traits.h"
+#include "core/host_memory.h"
 #include "core/require.h"
 #include "io/dicom_series.h"
 #include "io/image_io.h"
-#include "io/image_slices.h"
+#include "io/inspect.h"
+#include "io/raw_pixels.h"
 #include "io/reader_guards.h"
 #include "io/text_matrix.h"
 
 namespace voxcl {
 namespace {
-
-/// What projections are read as, since FDK takes no wider type.
-PixelType Narrowed(PixelType type) { return TraitsOf(type).IsWide() ? PixelType::kFloat32 : type; }
 
 itk::ImageIOBase::Pointer Open(const std::filesystem::path& path) {
   if (!std::ifstream(path)) throw InvalidArgument(std::generic_category().message(errno));
@@ -45,20 +43,23 @@ bool IsTextMatrix(const std::filesystem::path& path) {
   return HasTextName(path) && FindImageIO(path, itk::IOFileModeEnum::ReadMode).IsNull();
 }
 
-bool ReadsInSlices(itk::ImageIOBase& io) {
-  return std::string_view(io.GetNameOfClass()) == "MetaImageIO" && io.CanStreamRead() &&
-         io.GetFileType() == itk::IOFileEnum::Binary && io.GetNumberOfDimensions() == 3 &&
-         !TraitsOf(TypeOf(io)).IsWide();
+std::optional<ImageSource> BoxesOf(itk::ImageIOBase& io, std::optional<std::size_t> volume) {
+  const std::optional<RawPixels> raw = FindRawPixels(io, volume);
+  if (!raw) return std::nullopt;
+  return ImageSource(raw->format, [raw, path = std::filesystem::path(io.GetFileName())](
+                                      const Region& region, const MutableImageView& pixels) {
+    OnFile("read", path, [&] { raw->Read(region, pixels); });
+  });
 }
 
-void ReadSlices(itk::ImageIOBase& io, std::size_t first, std::size_t count, void* target) {
-  SelectWholeImage(io);
-  itk::ImageIORegion region = io.GetIORegion();
-  region.SetIndex(2, static_cast<itk::IndexValueType>(first));
-  region.SetSize(2, count);
-  io.SetUseStreamedReading(true);
-  io.SetIORegion(region);
-  ReadWhole(io, target);
+void RequireHostRoom(const ImageFormat& format) {
+  const std::uint64_t left =
+      format.Bytes() > HostScratchBytes() ? HostMemoryLeft(Swap::kCounted) : format.Bytes();
+  Require(
+      format.Bytes() <= left,
+      "it must be read whole, which takes {}, but the computer has {} free. Uncompressed {} files "
+      "can be read in pieces",
+      InUnits(format.Bytes()), InUnits(left), kFormatsInPieces);
 }
 
 }  // namespace
@@ -88,6 +89,7 @@ Image ReadImage(const std::filesystem::path& path, std::optional<std::size_t> vo
     if (IsTextMatrix(path)) return ReadTextMatrix(path);
     const UnambiguousName name(path);
     const itk::ImageIOBase::Pointer io = Open(name.Path());
+    RequireHostRoom(FormatOf(*io, volume));
     Image image(FormatOf(*io, volume));
     RequireComplete(*io);
     ReadVolume(*io, volume.value_or(0), image);
@@ -95,41 +97,21 @@ Image ReadImage(const std::filesystem::path& path, std::optional<std::size_t> vo
   });
 }
 
+ImageSource OpenImage(const std::filesystem::path& path, std::optional<std::size_t> volume) {
+  const std::optional<ImageSource> boxes = OnFile("read", path, [&] {
+    const bool is_itks = !IsFolder(path) && !IsVendorFile(path) && !IsTextMatrix(path);
+    return is_itks ? BoxesOf(*Open(path), volume) : std::nullopt;
+  });
+  return boxes ? *boxes : ImageSource(ReadImage(path, volume));
+}
+
 Inspection Inspect(const std::filesystem::path& path) {
   return OnFile("read", path, [&]() -> Inspection {
     if (IsVendorFile(path)) return {ReadVendorHeader(path)};
     const itk::ImageIOBase::Pointer io = Open(path);
-    ImageFormat format = FormatOf(*io);
-    format.type = Narrowed(format.type);
-    const bool in_slices = ReadsInSlices(*io);
-    if (in_slices) {
-      ReadSlices(*io, format.grid.size[2] - 1, 1,
-                 std::vector<std::byte>(format.SlicePitch()).data());
-    } else if (path.extension() != ".gz") {
-      RequireComplete(*io);
-    }
-    return {{format}, in_slices};
-  });
-}
-
-void ReadPart(const std::filesystem::path& path, bool in_slices, std::size_t offset,
-              std::size_t bytes, void* target) {
-  const auto require_within = [&](const ImageFormat& format) {
-    Require(offset + bytes <= format.Bytes(), "it changed while the scan was being read");
-  };
-  OnFile("read", path, [&] {
-    const itk::ImageIOBase::Pointer io = in_slices ? Open(path) : nullptr;
-    if (io && ReadsInSlices(*io)) {
-      const ImageFormat format = FormatOf(*io);
-      const std::size_t slice = format.SlicePitch();
-      require_within(format);
-      if (offset % slice == 0 && bytes % slice == 0)
-        return ReadSlices(*io, offset / slice, bytes / slice, target);
-    }
-    Image image = ReadImage(path);
-    if (Narrowed(image.Format().type) != image.Format().type) image = ToFloat(image);
-    require_within(image.Format());
-    std::memcpy(target, image.Data<std::byte>() + offset, bytes);
+    Inspection found{{FormatOf(*io)}, BoxesOf(*io, std::nullopt)};
+    if (!found.boxes && path.extension() != ".gz") RequireComplete(*io);
+    return found;
   });
 }
 

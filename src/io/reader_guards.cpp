@@ -17,14 +17,6 @@ namespace voxcl {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kCutShort = "its pixel data is cut short or damaged";
-
-double NiftiField(const itk::ImageIOBase& io, const char* name) {
-  std::string text = "0";
-  itk::ExposeMetaData(io.GetMetaDataDictionary(), name, text);
-  return std::stod(text);
-}
-
 bool IsCompleteNifti(const itk::ImageIOBase& io) {
   fs::path data = io.GetFileName();
   if (data.extension() == ".hdr") data.replace_extension(".img");
@@ -43,9 +35,7 @@ bool IsCompleteNifti(const itk::ImageIOBase& io) {
 }
 
 bool IsCompleteTiff(const itk::ImageIOBase& io) {
-  // Scanners add private tags, about each of which libtiff would print a warning.
-  [[maybe_unused]] static const TIFFErrorHandler silenced = TIFFSetWarningHandler(nullptr);
-  const std::unique_ptr<TIFF, void (*)(TIFF*)> file(TIFFOpen(io.GetFileName(), "r"), TIFFClose);
+  const TiffFile file = OpenTiff(io.GetFileName());
   if (!file) return false;
   const std::uintmax_t size = fs::file_size(io.GetFileName());
   do {
@@ -82,6 +72,18 @@ bool IsCompleteDicom(const itk::ImageIOBase& io) {
 }
 
 }  // namespace
+
+double NiftiField(const itk::ImageIOBase& io, const char* name) {
+  std::string text = "0";
+  itk::ExposeMetaData(io.GetMetaDataDictionary(), name, text);
+  return std::stod(text);
+}
+
+TiffFile OpenTiff(const fs::path& path) {
+  // Scanners add private tags, about each of which libtiff would print a warning.
+  [[maybe_unused]] static const TIFFErrorHandler silenced = TIFFSetWarningHandler(nullptr);
+  return {TIFFOpen(path.string().c_str(), "rm"), TIFFClose};
+}
 
 void RequireComplete(const itk::ImageIOBase& io) {
   const std::string_view reader = io.GetNameOfClass();

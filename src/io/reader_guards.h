@@ -1,13 +1,24 @@
 #pragma once
 
 #include <itkImageIOBase.h>
+#include <tiffio.h>
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 
 #include "core/staged_file.h"
 
 namespace voxcl {
+
+inline constexpr const char* kCutShort = "its pixel data is cut short or damaged";
+
+/// A number in the header that has been read, or 0.
+double NiftiField(const itk::ImageIOBase& io, const char* name);
+
+/// Null if the file cannot be opened.
+using TiffFile = std::unique_ptr<TIFF, void (*)(TIFF*)>;
+TiffFile OpenTiff(const std::filesystem::path& path);
 
 // In these cases ITK's readers return wrong pixels and no error.
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/arithmetic.h"
+#include "core/regions.h"
 #include "core/require.h"
 
 namespace voxcl {
@@ -21,11 +22,18 @@ bool HasBinning(const ReadOptions& options) {
   return options.binning[0] > 1 || options.binning[1] > 1;
 }
 
-bool ChangesPixels(const ImageFormat& stored, const ReadOptions& options, bool invert) {
-  const Size3& lower = *options.lower_crop;
-  const Size3& upper = *options.upper_crop;
-  return invert || stored.components > 1 || lower[0] + lower[1] + upper[0] + upper[1] > 0 ||
-         HasMedian(options) || HasBinning(options);
+/// Counted from the cropped stack's first pixel.
+Region Unbinned(Region region, const ReadOptions& options) {
+  for (const std::size_t axis : {0, 1}) {
+    region.first[axis] *= options.binning[axis];
+    region.size[axis] *= options.binning[axis];
+  }
+  return region;
+}
+
+Region Uncropped(Region region, const ReadOptions& options) {
+  for (std::size_t axis = 0; axis < 3; ++axis) region.first[axis] += (*options.lower_crop)[axis];
+  return region;
 }
 
 /// A float image whose pixel (x, y, view) is value(x, y, view).
@@ -54,13 +62,9 @@ float Upright(float downward) {
   return downward == 0 || downward == kRange - 1 ? kRange - 1 : kRange - downward;
 }
 
-Image Crop(const Image& views, const ReadOptions& options, bool invert) {
-  const Size3& lower = *options.lower_crop;
-  Size3 size = views.GetGrid().size;
-  for (const std::size_t axis : {0, 1}) size[axis] -= lower[axis] + (*options.upper_crop)[axis];
-  return Generate(size, [&](std::size_t x, std::size_t y, std::size_t view) {
-    const float value =
-        PixelAt(views, x + lower[0], y + lower[1], view, options.component.value_or(0));
+Image OneChannel(const Image& views, const ReadOptions& options, bool invert) {
+  return Generate(views.GetGrid().size, [&](std::size_t x, std::size_t y, std::size_t view) {
+    const float value = PixelAt(views, x, y, view, options.component.value_or(0));
     return invert ? Upright(value) : value;
   });
 }
@@ -92,14 +96,14 @@ Image ConditionalMedian(const Image& views, const ReadOptions& options) {
   });
 }
 
-Image Bin(const Image& views, const std::array<std::size_t, 2>& factors) {
-  const Size3& size = views.GetGrid().size;
+Image Bin(const Image& views, const Region& part, const std::array<std::size_t, 2>& factors) {
+  const Size3& size = part.size;
   return Generate({size[0] / factors[0], size[1] / factors[1], size[2]},
                   [&](std::size_t x, std::size_t y, std::size_t view) {
                     double sum = 0;
                     for (std::size_t at = 0; at < factors[0] * factors[1]; ++at) {
-                      sum += PixelAt(views, x * factors[0] + at % factors[0],
-                                     y * factors[1] + at / factors[0], view);
+                      sum += PixelAt(views, part.first[0] + x * factors[0] + at % factors[0],
+                                     part.first[1] + y * factors[1] + at / factors[0], view);
                     }
                     return static_cast<float>(sum / static_cast<double>(factors[0] * factors[1]));
                   });
@@ -133,11 +137,28 @@ ImageFormat EditedFormat(const ImageFormat& stored, const ReadOptions& options, 
   return format;
 }
 
-Image Edit(Image views, const ReadOptions& options, bool invert) {
-  if (!ChangesPixels(views.Format(), options, invert)) return views;
-  views = Crop(ToFloat(views), options, invert);
-  if (HasMedian(options)) views = ConditionalMedian(views, options);
-  return HasBinning(options) ? Bin(views, options.binning) : std::move(views);
+bool ChangesPixels(const ImageFormat& stored, const ReadOptions& options, bool invert) {
+  const Size3& lower = *options.lower_crop;
+  const Size3& upper = *options.upper_crop;
+  return invert || stored.components > 1 || lower[0] + lower[1] + upper[0] + upper[1] > 0 ||
+         HasMedian(options) || HasBinning(options);
+}
+
+Region StoredRegion(const ImageFormat& stored, const ReadOptions& options, const Region& edited) {
+  Size3 cropped = stored.grid.size;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    cropped[axis] -= (*options.lower_crop)[axis] + (*options.upper_crop)[axis];
+  const Size3 margin{options.median_radius[0], options.median_radius[1], 0};
+  return Uncropped(Widened(Unbinned(edited, options), margin, cropped), options);
+}
+
+Image Edit(const Image& views, const Region& stored, const ReadOptions& options, bool invert,
+           const Region& edited) {
+  Image values = OneChannel(ToFloat(views), options, invert);
+  if (HasMedian(options)) values = ConditionalMedian(values, options);
+  if (!HasMedian(options) && !HasBinning(options)) return values;
+  return Bin(values, RelativeTo(stored, Uncropped(Unbinned(edited, options), options)),
+             options.binning);
 }
 
 }  // namespace voxcl

@@ -9,7 +9,14 @@ namespace voxcl {
 /// Throws InvalidArgument if the edits do not suit the stack.
 ImageFormat EditedFormat(const ImageFormat& stored, const ReadOptions& options, bool invert);
 
-/// Crops the two image axes only. `invert` turns Elekta's downward counts around.
-Image Edit(Image views, const ReadOptions& options, bool invert);
+bool ChangesPixels(const ImageFormat& stored, const ReadOptions& options, bool invert);
+
+/// The stored pixels that a region of the edited stack depends on.
+Region StoredRegion(const ImageFormat& stored, const ReadOptions& options, const Region& edited);
+
+/// Makes `edited` from `views`, which hold `stored`. `invert` turns Elekta's downward counts
+/// around.
+Image Edit(const Image& views, const Region& stored, const ReadOptions& options, bool invert,
+           const Region& edited);
 
 }  // namespace voxcl

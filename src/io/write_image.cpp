@@ -4,9 +4,11 @@
 #include <regex>
 #include <vector>
 
+#include "core/host_memory.h"
 #include "core/pixel_traits.h"
 #include "core/require.h"
 #include "core/staged_file.h"
+#include "io/grow_file.h"
 #include "io/image_io.h"
 #include "io/text_matrix.h"
 
@@ -95,14 +97,50 @@ void WriteStaged(const StagedFile& file, const ImageView& image) {
       ".nrrd");
 }
 
+void WriteSample(const StagedFile& file, const ImageFormat& format) {
+  ImageFormat small = format.Packed();
+  for (std::size_t& length : small.grid.size) length = std::min<std::size_t>(length, 2);
+  const std::vector<double> zeros(small.grid.VoxelCount() * small.components);
+  WriteStaged(file, {small, zeros.data()});
+}
+
+void RequireHostRoom(const std::filesystem::path& path, const ImageFormat& format) {
+  const std::uint64_t left = HostMemoryLeft(Swap::kCounted);
+  const std::filesystem::path inner = path.extension() == ".gz" ? path.stem().extension() : "";
+  Require(format.Bytes() + HostScratchBytes() <= left,
+          "a {}{} file cannot be written in pieces, and the whole image takes {}, but the computer "
+          "has {} "
+          "free. {} files can",
+          inner.string(), path.extension().string(), InUnits(format.Bytes()), InUnits(left),
+          kFormatsInPieces);
+}
+
 }  // namespace
 
 // Only writing tells which pixel types a format takes, so this writes a few voxels and drops them.
 void CheckWritable(const std::filesystem::path& path, const ImageFormat& format) {
-  ImageFormat small = format.Packed();
-  for (std::size_t& length : small.grid.size) length = std::min<std::size_t>(length, 2);
-  const std::vector<double> zeros(small.grid.VoxelCount() * small.components);
-  OnFile("write", path, [&] { WriteStaged(StagedFile(path), {small, zeros.data()}); });
+  OnFile("write", path, [&] { WriteSample(StagedFile(path), format); });
+}
+
+void WriteImage(const ImageFormat& format, const std::filesystem::path& path,
+                const std::function<void(const ImageTarget&)>& produce) {
+  format.Validate();
+  StagedFile file(path);
+  const std::optional<RawPixels> raw = OnFile("write", path, [&] {
+    WriteSample(file, format);
+    std::optional<RawPixels> grown = GrowFile(file.Path(), format.grid.size);
+    if (!grown) RequireHostRoom(path, format.Packed());
+    return grown;
+  });
+  if (raw) {
+    produce(ImageTarget(format, [&](const Region& region, const ImageView& pixels) {
+      OnFile("write", path, [&] { raw->Write(region, pixels); });
+    }));
+    return file.Commit();
+  }
+  Image whole(format.Packed());
+  produce(ImageTarget(whole.MutableView()));
+  WriteImage(whole, path);
 }
 
 void WriteImage(const ImageView& image, const std::filesystem::path& path) {

@@ -40,8 +40,8 @@ double Outwards(const Number& extreme, double direction) {
   return is_exact ? extreme : std::nextafter(extreme, direction);
 }
 
-Range RangeOf(const DeviceImage& image, const Selection& selection) {
-  const ImageSummary summary = Summarise(image, selection);
+Range RangeOf(const Selected& voxels) {
+  const ImageSummary summary = Summarise(voxels);
   if (summary.count == 0) return {0, 1};
   const Range range{Outwards(summary.min, -kInfinity), Outwards(summary.max, kInfinity)};
   return range[0] < range[1] ? range : Range{range[0] - 0.5, range[1] + 0.5};
@@ -127,19 +127,19 @@ Guess GuessFor(const std::vector<double>& edges) {
           static_cast<float>(std::min(scale * kRoundUp, kLargest)), kFirstBin};
 }
 
-/// The counts of slots 0 to `last`.
-std::vector<std::uint64_t> CountSlots(const DeviceImage& image, const Selection& selection,
-                                      const Buffer& starts, std::size_t last, const Guess& guess) {
+/// Adds to the count of each slot.
+void CountSlots(Runtime& runtime, const Selected::Box& box, const Buffer& starts,
+                const Guess& guess, std::vector<std::uint64_t>& counts) {
   // A run is long enough to pay for clearing and adding a group's own counts.
   constexpr std::size_t kLongestRun = 16 * Strips::kLongestRun;
   constexpr std::size_t kDriversBytes = 1024;
   constexpr std::size_t kCopyValues = std::numeric_limits<cl_uint>::max();
-  Runtime& runtime = image.GetDevice().GetRuntime();
+  const std::size_t last = counts.size() - 1;
   const std::size_t slots = last + 2;
   // Some drivers keep a little local memory for themselves.
   const bool fits_local = slots * sizeof(cl_uint) + kDriversBytes <= runtime.Info().local_memory;
-  Strips strips(image, selection,
-                KeyOptions(runtime, image.Format().type).Define("LOCAL_COUNTS", fits_local),
+  Strips strips(runtime, box,
+                KeyOptions(runtime, box.image.part.format.type).Define("LOCAL_COUNTS", fits_local),
                 "CountSlots", kLongestRun);
   const std::size_t copies = DivideUp(strips.Groups(), kCopyValues / strips.GroupValues());
 
@@ -151,26 +151,26 @@ std::vector<std::uint64_t> CountSlots(const DeviceImage& image, const Selection&
   strips.Launch(starts, Int(last), guess, Int(copies), totals,
                 LocalMemory{(fits_local ? slots : 1) * sizeof(cl_uint)});
   const auto* copy = scratch.totals.Fetch<cl_uint>(runtime, copies * slots);
-  std::vector<std::uint64_t> counts(last + 1);
   for (std::size_t done = 0; done < copies; ++done, copy += slots) {
     std::transform(counts.begin(), counts.end(), copy, counts.begin(), std::plus<>());
   }
-  return counts;
 }
 
 }  // namespace
 
-Histogram MakeHistogram(const DeviceImage& image, const HistogramOptions& options,
-                        const Selection& selection) {
-  const PixelType type = image.Format().type;
+Histogram MakeHistogram(const Selected& voxels, const HistogramOptions& options) {
+  Runtime& runtime = voxels.GetRuntime();
   Histogram histogram;
   histogram.edges =
-      Edges(options.range ? *options.range : RangeOf(image, selection), options.bins, type);
-  std::vector<std::uint64_t> slots = WithPixel(type, [&](auto pixel) {
+      Edges(options.range ? *options.range : RangeOf(voxels), options.bins, voxels.Type());
+  std::vector<std::uint64_t> slots;
+  WithPixel(voxels.Type(), [&](auto pixel) {
     const auto starts = SlotStarts<decltype(pixel)>(histogram.edges);
-    return CountSlots(image, selection,
-                      image.GetDevice().GetRuntime().Allocate(starts, "a histogram's edges"),
-                      starts.size() - 1, GuessFor<decltype(pixel)>(histogram.edges));
+    slots.resize(starts.size());
+    voxels.ForEach([&](const Selected::Box& box) {
+      CountSlots(runtime, box, runtime.Allocate(starts, "a histogram's edges"),
+                 GuessFor<decltype(pixel)>(histogram.edges), slots);
+    });
   });
   slots.resize(options.bins + kOtherSlots);
   histogram.counts.assign(&slots[kFirstBin], &slots[kFirstBin + options.bins]);

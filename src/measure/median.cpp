@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/keys.h"
-#include "core/operands.h"
+#include "core/pieces.h"
 #include "core/require.h"
 #include "filter/convolve.h"
 
@@ -78,26 +78,27 @@ class Pass {
     // Swapped, y runs through slices, which share nothing and of which there may be just one.
     const Size3 group = swapped_ ? Size3{tuning.median_group_x, 1, tuning.median_group_y}
                                  : Size3{tuning.median_group_x, tuning.median_group_y, 1};
-    Kernel(runtime_, MedianFilter::GetOpenCLSource(), options, kName, group)
-        .Launch(RowItems(tuning, {size_[0], size_[1], DivideUp(size_[2], run)}), input_,
-                Describe(input_, swapped_).layout, output_, Describe(output_, swapped_).layout);
+    Launch(Kernel(runtime_, MedianFilter::GetOpenCLSource(), options, kName, group), run, Window());
   }
 
   void BySearch() const {
     constexpr const char* kName = "MedianBySearch";
-    // Some systems reset a GPU whose launch takes seconds.
-    constexpr std::size_t kLaunchValues = std::size_t{1} << 31U;
-    const Tuning& tuning = runtime_.GetTuning();
-    Kernel kernel(runtime_, MedianFilter::GetOpenCLSource(), Options(kName), kName,
-                  RowGroup(tuning));
-    const std::size_t rows = size_[1] * size_[2];
-    const std::size_t batch = DivideUp(kLaunchValues, size_[0] * Window());
-    for (std::size_t first = 0; first < rows; first += batch) {
-      const std::size_t end = std::min(first + batch, rows);
-      kernel.Launch(RowItems(tuning, {size_[0], end - first, 1}), input_,
-                    Describe(input_, swapped_).layout, output_, Describe(output_, swapped_).layout,
-                    cl_ulong{first}, cl_ulong{end});
-    }
+    constexpr std::size_t kStepsPerValue = 4;
+    Size3 group = RowGroup(runtime_.GetTuning());
+    if (swapped_) std::swap(group[1], group[2]);
+    Launch(Kernel(runtime_, MedianFilter::GetOpenCLSource(), Options(kName), kName, group), 1,
+           kStepsPerValue * Window());
+  }
+
+  /// A work-item has `run` outputs along z.
+  void Launch(Kernel kernel, std::size_t run, std::size_t steps) const {
+    const Size3 unit{1, kernel.Group()[1], kernel.Group()[2] * run};
+    InShortLaunches(runtime_, size_, unit, steps, [&](const Region& part) {
+      kernel.Launch(
+          RowItems(runtime_.GetTuning(), {size_[0], part.size[1], DivideUp(part.size[2], run)}),
+          input_, Describe(input_, swapped_).layout, output_, Describe(output_, swapped_).layout,
+          Int(part.first[1]), Int(part.first[2]));
+    });
   }
 
   Runtime& runtime_;
@@ -132,10 +133,17 @@ Image MedianFilter::Run(const ImageView& input) const {
 }
 
 void MedianFilter::Run(const ImageView& input, const MutableImageView& output) const {
-  const HostOperand source(device_, input, kInput);
-  const HostOperand target(device_, output, kOutput);
-  Run(source.OnDevice(), target.OnDevice());
-  target.Deliver();
+  Run(SourceOf(input, kInput), TargetOf(output, kOutput));
+}
+
+void MedianFilter::Run(const ImageSource& input, const ImageTarget& output) const {
+  RequireComponents(input.Format(), kInput);
+  RequireShape(output.Format(), input.Format(), kOutput);
+  const Size3 radius = RadiusIn(input.GetGrid(), radius_);
+  const auto filter = [&](const DeviceImage& from, const DeviceImage& to, const Region& /*box*/) {
+    Pass(from, to, radius).Run();
+  };
+  RunInPieces(device_, {"the median filter", radius, filter}, input, output);
 }
 
 }  // namespace voxcl

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/budget.h"
 #include "core/pixel_options.h"
 #include "core/pixel_traits.h"
 #include "filter/convolve.h"
@@ -41,12 +42,13 @@ Kernel Build(Runtime& runtime, const CentroidOptions& options, const ImageFormat
 }
 
 /// Few enough frames for their pixels and their results to take little memory.
-std::size_t BatchFor(const ImageFormat& frames, std::size_t spots) {
+std::size_t BatchFor(const Runtime& runtime, const ImageFormat& frames, std::size_t spots) {
   constexpr std::size_t kBatchBytes = 64 * kMebibyte;
   constexpr std::size_t kMostFrames = 32768;
   const std::size_t bytes =
       std::max(frames.Packed().SlicePitch(), spots * kResultValues * sizeof(cl_double));
-  return std::clamp<std::size_t>(kBatchBytes / bytes, 1, kMostFrames);
+  return std::clamp<std::size_t>(
+      std::min<std::uint64_t>(kBatchBytes, Unclaimed(runtime).total / 4) / bytes, 1, kMostFrames);
 }
 
 }  // namespace
@@ -59,7 +61,7 @@ SpotKernel::SpotKernel(const Device& device, const std::vector<PixelPoint>& refe
       format_(frames),
       real_(RealType(runtime_, options.precision, frames.type)),
       kernel_(Build(runtime_, options, frames, real_)),
-      batch_(BatchFor(frames, references.size())) {
+      batch_(BatchFor(runtime_, frames, references.size())) {
   if (options.dark) {
     const DeviceImage dark(device, MeanFrame(*options.dark));
     dark_.emplace(device, ImageFormat{dark.GetGrid(), real_});

@@ -1,8 +1,9 @@
 #include <voxcl/statistics.h>
 
 #include "core/arithmetic.h"
-#include "core/operands.h"
+
 #include "core/pixel_traits.h"
+#include "core/regions.h"
 #include "core/require.h"
 #include "measure/summarise.h"
 
@@ -11,22 +12,13 @@ namespace {
 
 constexpr const char* kImage = "the image to measure";
 
-void RequireRegion(const Region& region, const Size3& size) {
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    Require(region.first[axis] < size[axis] && region.size[axis] >= 1 &&
-                region.size[axis] <= size[axis] - region.first[axis],
-            "the region of size {} at {} is empty, or not all within the image of size {}",
-            region.size, region.first, size);
-  }
-}
-
-void RequireSelection(const Device& device, const DeviceImage& image, const Selection& selection) {
-  RequireInput(device, image, kImage);
-  const Grid& grid = image.GetGrid();
-  if (selection.region) RequireRegion(*selection.region, grid.size);
+void RequireSelection(const Device& device, const AnyImage& image, const Selection& selection) {
+  RequireAnyInput(device, image, kImage);
+  const Grid& grid = FormatOf(image).grid;
+  if (selection.region) RequireWithin(*selection.region, grid.size);
   if (!selection.mask) return;
-  RequireInput(device, *selection.mask, "the mask");
-  const Grid& other = selection.mask->GetGrid();
+  RequireAnyInput(device, *selection.mask, "the mask");
+  const Grid& other = FormatOf(*selection.mask).grid;
   Require(other.size == grid.size, "the mask has size {}, but the image has size {}", other.size,
           grid.size);
   Require(other.Matches(grid),
@@ -37,10 +29,10 @@ void RequireSelection(const Device& device, const DeviceImage& image, const Sele
 
 ImageStatistics::ImageStatistics(Device device) : device_(std::move(device)) {}
 
-ImageSummary ImageStatistics::Run(const DeviceImage& image, const Selection& selection) const {
+ImageSummary ImageStatistics::Run(const AnyImage& image, const Selection& selection) const {
   RequireSelection(device_, image, selection);
-  const ImageSummary summary = Summarise(image, selection, LeaveOut::kNan);
-  const PixelType type = image.Format().type;
+  const ImageSummary summary = Summarise({device_, image, selection}, LeaveOut::kNan);
+  const PixelType type = FormatOf(image).type;
   Require<OverflowError>(
       !TraitsOf(type).integer || !std::holds_alternative<double>(summary.sum.exact),
       "the sum of this {} image, about {:.3g}, overflows 64 bits; convert it to float64",
@@ -49,10 +41,10 @@ ImageSummary ImageStatistics::Run(const DeviceImage& image, const Selection& sel
 }
 
 ImageSummary ImageStatistics::Run(const ImageView& image, const Selection& selection) const {
-  return Run(HostOperand(device_, image, kImage).OnDevice(), selection);
+  return Run(SourceOf(image, kImage), selection);
 }
 
-Histogram ImageStatistics::CountBins(const DeviceImage& image, const HistogramOptions& options,
+Histogram ImageStatistics::CountBins(const AnyImage& image, const HistogramOptions& options,
                                      const Selection& selection) const {
   RequireSelection(device_, image, selection);
   Require(options.bins >= 1 && options.bins <= HistogramOptions::kMostBins,
@@ -61,12 +53,12 @@ Histogram ImageStatistics::CountBins(const DeviceImage& image, const HistogramOp
     Require(AllFinite(*range) && range->front() < range->back(),
             "a histogram's range is two finite numbers, the lower first, not {}", *range);
   }
-  return MakeHistogram(image, options, selection);
+  return MakeHistogram({device_, image, selection}, options);
 }
 
 Histogram ImageStatistics::CountBins(const ImageView& image, const HistogramOptions& options,
                                      const Selection& selection) const {
-  return CountBins(HostOperand(device_, image, kImage).OnDevice(), options, selection);
+  return CountBins(SourceOf(image, kImage), options, selection);
 }
 
 }  // namespace voxcl

@@ -8,35 +8,31 @@
 namespace voxcl {
 namespace {
 
-Region InValues(const ImageFormat& format, const Selection& selection) {
-  Region region = selection.region.value_or(Region{{}, format.grid.size});
-  region.first[0] *= format.components;
-  region.size[0] *= format.components;
+Region InValues(Region region, std::size_t components) {
+  region.first[0] *= components;
+  region.size[0] *= components;
   return region;
 }
 
-Kernel Build(const DeviceImage& image, const std::optional<DeviceImage>& mask,
-             BuildOptions& options, const char* name) {
-  Runtime& runtime = image.GetDevice().GetRuntime();
+Kernel Build(Runtime& runtime, const Selected::Box& box, BuildOptions& options, const char* name) {
   const Tuning& tuning = runtime.GetTuning();
-  const PixelType mask_type = mask ? mask->Format().type : PixelType::kInt8;
+  const PixelType mask_type = box.mask ? box.mask->part.format.type : PixelType::kInt8;
   // The sign of a float's zero does not select a voxel.
   const char* unsigned_bits = SizeOf(mask_type) == sizeof(cl_int) ? "INT_MAX" : "LONG_MAX";
   const char* mask_bits = TraitsOf(mask_type).integer ? "-1" : unsigned_bits;
   options.Define("DEPTH", tuning.stats_depth)
       .Define("AHEAD", tuning.ampere ? tuning.stats_ahead : 0)
-      .Define("DIGITS", DigitsOf(runtime, image.Format().type))
+      .Define("DIGITS", DigitsOf(runtime, box.image.part.format.type))
       .Define("MASK", TraitsOf(BitsOf(mask_type)).kernel_name)
-      .Define("MASK_BITS", mask ? mask_bits : "0")
+      .Define("MASK_BITS", box.mask ? mask_bits : "0")
       .Only(name);
   return Kernel::Tiled(runtime, ImageStatistics::GetOpenCLSource(), options, name,
                        {tuning.stats_team, tuning.stats_teams, 1});
 }
 
-Strips::Pitches PitchesOf(const ImageFormat& format, const Size3& first) {
-  const std::size_t row = format.RowPitch() / SizeOf(format.type);
-  const std::size_t slice = format.SlicePitch() / SizeOf(format.type);
-  return {first[2] * slice + first[1] * row + first[0], row, slice};
+Strips::Pitches PitchesOf(const ImagePart& part) {
+  const std::size_t bytes = SizeOf(part.format.type);
+  return {part.first, part.format.RowPitch() / bytes, part.format.SlicePitch() / bytes};
 }
 
 /// Makes one long row of rows that follow each other in memory, so that few strips are part empty.
@@ -59,19 +55,18 @@ std::size_t DigitsOf(const Runtime& runtime, PixelType type) {
   return is_real ? 0 : DivideUp(SizeOf(type), sizeof(std::uint16_t));
 }
 
-Strips::Strips(const DeviceImage& image, const Selection& selection, BuildOptions options,
-               const char* name, std::size_t longest_run)
-    : image_(image.Memory()),
-      mask_(selection.mask.value_or(image).Memory()),
-      region_(InValues(image.Format(), selection)),
-      kernel_(Build(image, selection.mask, options, name)) {
-  const Runtime& runtime = image.GetDevice().GetRuntime();
+Strips::Strips(Runtime& runtime, const Selected::Box& box, BuildOptions options, const char* name,
+               std::size_t longest_run)
+    : image_(box.image.part.memory),
+      mask_(box.mask.value_or(box.image).part.memory),
+      region_(InValues(box.region, box.image.part.format.components)),
+      kernel_(Build(runtime, box, options, name)) {
   const Tuning& tuning = runtime.GetTuning();
   strip_ = tuning.stats_depth * kernel_.Group()[0] * tuning.lanes;
   walk_.width = region_.size[0];
   walk_.height = region_.size[1];
-  walk_.image = PitchesOf(image.Format(), region_.first);
-  walk_.mask = PitchesOf(selection.mask.value_or(image).Format(), region_.first);
+  walk_.image = PitchesOf(box.image.part);
+  walk_.mask = PitchesOf(box.mask.value_or(box.image).part);
   cl_ulong slices = region_.size[2];
   JoinRows(walk_, slices);
   walk_.row_strips = DivideUp(walk_.width, strip_);

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <voxcl/statistics.h>
-
 #include "core/kernel.h"
+#include "measure/selected.h"
 
 namespace voxcl {
 
@@ -14,8 +13,8 @@ class Strips {
   static constexpr std::size_t kLongestRun = 256;
 
   /// Builds the kernel `name` of statistics.cl. `options` has those that only that kernel needs.
-  Strips(const DeviceImage& image, const Selection& selection, BuildOptions options,
-         const char* name, std::size_t longest_run = kLongestRun);
+  Strips(Runtime& runtime, const Selected::Box& box, BuildOptions options, const char* name,
+         std::size_t longest_run = kLongestRun);
 
   [[nodiscard]] std::size_t Groups() const { return groups_; }
   [[nodiscard]] std::size_t GroupValues() const { return GroupStrips() * strip_; }

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <limits>
 #include <mutex>
+#include <set>
 #include <tuple>
+#include <vector>
 
 #include "core/keys.h"
 #include "core/pixel_traits.h"
@@ -42,20 +44,30 @@ cl_long LimitOf(PixelType type, LeaveOut leave_out) {
   });
 }
 
-ImageSummary MergeExtremes(const SummaryParts& parts, const Strips& strips) {
-  // The key, inverted for the highest, and then the group and the place: the least of these wins.
-  using Extreme = std::tuple<std::int64_t, std::size_t, std::size_t>;
-  Extreme lowest{std::numeric_limits<std::int64_t>::max(), parts.groups, 0};
-  Extreme highest = lowest;
+/// The key, inverted for the highest, and then z, y and x: the least of these wins.
+using Extreme = std::tuple<std::int64_t, std::size_t, std::size_t, std::size_t>;
+
+Extreme ExtremeOf(const SummaryParts& parts, const Strips& strips, bool highest) {
+  using Candidate = std::tuple<std::int64_t, std::size_t, std::size_t>;
+  constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
+  Candidate best{std::numeric_limits<std::int64_t>::max(), kNone, 0};
+  parts.ForEach([&](const SummaryParts::Record& record) {
+    if (record[SummaryParts::kCount] == 0) return;
+    best = std::min(
+        best, Candidate(highest ? ~record[SummaryParts::kHighest] : record[SummaryParts::kLowest],
+                        record.group,
+                        record[highest ? SummaryParts::kHighestAt : SummaryParts::kLowestAt]));
+  });
+  const auto [key, group, place] = best;
+  const Size3 index = group == kNone ? Size3{kNone, kNone, kNone} : strips.IndexOf(group, place);
+  return {key, index[2], index[1], index[0]};
+}
+
+ImageSummary Merge(const SummaryParts& parts, const Extreme& lowest, const Extreme& highest) {
   ImageSummary summary;
   parts.ForEach([&](const SummaryParts::Record& record) {
     summary.nan_count += record[SummaryParts::kLeftOut];
-    if (record[SummaryParts::kCount] == 0) return;
     summary.count += record[SummaryParts::kCount];
-    lowest = std::min(lowest, Extreme(record[SummaryParts::kLowest], record.group,
-                                      record[SummaryParts::kLowestAt]));
-    highest = std::min(highest, Extreme(~record[SummaryParts::kHighest], record.group,
-                                        record[SummaryParts::kHighestAt]));
   });
   if (summary.count == 0) {
     summary.sum = WithPixel(parts.type, [](auto zero) { return ToNumber(zero); });
@@ -63,33 +75,43 @@ ImageSummary MergeExtremes(const SummaryParts& parts, const Strips& strips) {
     summary.mean = summary.std = kNan;
     return summary;
   }
+  const auto index = [](const Extreme& at) {
+    return Size3{std::get<3>(at), std::get<2>(at), std::get<1>(at)};
+  };
   summary.min = ValueOf(parts.type, std::get<0>(lowest));
   summary.max = ValueOf(parts.type, ~std::get<0>(highest));
-  summary.min_index = strips.IndexOf(std::get<1>(lowest), std::get<2>(lowest));
-  summary.max_index = strips.IndexOf(std::get<1>(highest), std::get<2>(highest));
+  summary.min_index = index(lowest);
+  summary.max_index = index(highest);
+  MergeSums(parts, summary);
   return summary;
 }
 
 /// One pass, in which floats are scaled by 2 to the power `exponent`.
-ImageSummary Pass(const DeviceImage& image, const Selection& selection, LeaveOut leave_out,
-                  int exponent) {
-  Runtime& runtime = image.GetDevice().GetRuntime();
-  const PixelType type = image.Format().type;
-  const std::size_t digits = DigitsOf(runtime, type);
-  Strips strips(image, selection,
-                KeyOptions(runtime, type).Define("RESCALE", digits == 0 && exponent != 0),
-                "Summarise");
-  SummaryParts parts{type, digits, exponent, runtime.GetTuning().lanes, strips.Groups()};
-  const std::size_t words = parts.groups * parts.lanes * parts.RecordWords();
-
+ImageSummary Pass(const Selected& voxels, LeaveOut leave_out, int exponent) {
+  Runtime& runtime = voxels.GetRuntime();
+  const PixelType type = voxels.Type();
+  SummaryParts parts{type, DigitsOf(runtime, type), exponent, runtime.GetTuning().lanes, 0};
+  const BuildOptions options =
+      KeyOptions(runtime, type).Define("RESCALE", parts.digits == 0 && exponent != 0);
   auto& scratch = runtime.Keep<Scratch>("statistics", [] { return std::make_unique<Scratch>(); });
-  const std::lock_guard lock(scratch.mutex);
-  strips.Launch(LimitOf(type, leave_out), cl_int{exponent},
-                scratch.records.Reserve(runtime, words * sizeof(cl_long), "partial sums"));
-  parts.words = scratch.records.Fetch<std::int64_t>(runtime, words);
-  ImageSummary summary = MergeExtremes(parts, strips);
-  if (summary.count > 0) MergeSums(parts, summary);
-  return summary;
+  std::vector<std::int64_t> records;
+  std::set<Extreme> lowest;
+  std::set<Extreme> highest;
+  voxels.ForEach([&](const Selected::Box& box) {
+    Strips strips(runtime, box, options, "Summarise");
+    parts.groups = strips.Groups();
+    const std::size_t words = parts.groups * parts.lanes * parts.RecordWords();
+    const std::lock_guard lock(scratch.mutex);
+    strips.Launch(LimitOf(type, leave_out), cl_int{exponent},
+                  scratch.records.Reserve(runtime, words * sizeof(cl_long), "partial sums"));
+    parts.words = scratch.records.Fetch<std::int64_t>(runtime, words);
+    lowest.insert(ExtremeOf(parts, strips, false));
+    highest.insert(ExtremeOf(parts, strips, true));
+    records.insert(records.end(), parts.words, parts.words + words);
+  });
+  parts.words = records.data();
+  parts.groups = records.size() / (parts.lanes * parts.RecordWords());
+  return Merge(parts, *lowest.begin(), *highest.begin());
 }
 
 /// The scale that floats of up to `size` need for accurate sums. Only a first pass can tell it.
@@ -105,9 +127,9 @@ int ExponentFor(double size, PixelType type, std::size_t digits) {
 
 }  // namespace
 
-ImageSummary Summarise(const DeviceImage& image, const Selection& selection, LeaveOut leave_out) {
-  ImageSummary summary = Pass(image, selection, leave_out, 0);
-  const PixelType type = image.Format().type;
+ImageSummary Summarise(const Selected& voxels, LeaveOut leave_out) {
+  ImageSummary summary = Pass(voxels, leave_out, 0);
+  const PixelType type = voxels.Type();
   if (TraitsOf(type).integer || summary.count == 0) return summary;
 
   const double size = std::max<double>(-summary.min, summary.max);
@@ -117,8 +139,8 @@ ImageSummary Summarise(const DeviceImage& image, const Selection& selection, Lea
     summary.std = kNan;
     return summary;
   }
-  const int exponent = ExponentFor(size, type, DigitsOf(image.GetDevice().GetRuntime(), type));
-  if (exponent != 0) summary = Pass(image, selection, leave_out, exponent);
+  const int exponent = ExponentFor(size, type, DigitsOf(voxels.GetRuntime(), type));
+  if (exponent != 0) summary = Pass(voxels, leave_out, exponent);
   summary.mean = std::clamp<double>(summary.mean, summary.min, summary.max);
   return summary;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <voxcl/statistics.h>
+#include "measure/selected.h"
 
 namespace voxcl {
 
@@ -11,10 +11,8 @@ namespace voxcl {
 enum class LeaveOut { kNan, kNanAndInfinity };
 
 /// An integer sum that does not fit 64 bits comes back as a double.
-ImageSummary Summarise(const DeviceImage& image, const Selection& selection = {},
-                       LeaveOut leave_out = LeaveOut::kNanAndInfinity);
+ImageSummary Summarise(const Selected& voxels, LeaveOut leave_out = LeaveOut::kNanAndInfinity);
 
-Histogram MakeHistogram(const DeviceImage& image, const HistogramOptions& options,
-                        const Selection& selection = {});
+Histogram MakeHistogram(const Selected& voxels, const HistogramOptions& options);
 
 }  // namespace voxcl

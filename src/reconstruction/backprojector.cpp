@@ -9,36 +9,17 @@
 namespace voxcl {
 namespace {
 
-// Some systems reset a GPU whose launch lasts two seconds. This many updates take a fraction of
-// one.
-constexpr double kUpdatesPerLaunchAndComputeUnit = 0x1p29;
-
 /// Each view's matrix from a voxel, counted from the centre, to the stored filtered view.
 /// Counting from the centre keeps the terms small, and so precise in float.
 std::vector<Matrix34> VoxelMatrices(const ScanPlan& plan, const ViewLayout& layout,
-                                    const Grid& volume) {
+                                    std::size_t first_line, const Grid& volume) {
   const Eigen::Affine3d to_point = CentredIndexToPoint(volume);
-  const Eigen::Affine2d to_stored(Eigen::Translation2d(layout.start.s[0], layout.start.s[1]));
-  const Eigen::AlignedBox2d detector(Eigen::Vector2d(layout.first.s[0], layout.first.s[1]),
-                                     Eigen::Vector2d(layout.last.s[0], layout.last.s[1]));
+  const Eigen::Affine2d to_stored(
+      Eigen::Translation2d(layout.start.s[0], layout.start.s[1] - Int(first_line)));
   std::vector<Matrix34> matrices;
-  bool seen = false;
-  for (const Matrix34& projection : plan.projections) {
-    const Matrix34 matrix = to_stored.matrix() * projection * to_point.matrix();
-    Eigen::AlignedBox2d shadow;
-    for (const Eigen::Vector4d& corner : CentredCorners(volume)) {
-      const Eigen::Vector3d projected = matrix * corner;
-      Require(projected.z() > 0,
-              "the volume (size {}, spacing {}, origin {}) reaches the X-ray source of view {}; "
-              "make it smaller",
-              volume.size, volume.spacing, volume.origin, matrices.size());
-      shadow.extend(projected.hnormalized());
-    }
-    seen = seen || shadow.intersects(detector);
-    matrices.push_back(matrix);
-  }
-  Require(seen, "the volume (size {}, spacing {}, origin {}) is off the detector in every view",
-          volume.size, volume.spacing, volume.origin);
+  matrices.reserve(plan.projections.size());
+  for (const Matrix34& projection : plan.projections)
+    matrices.emplace_back(to_stored.matrix() * projection * to_point.matrix());
   return matrices;
 }
 
@@ -62,11 +43,12 @@ std::vector<KernelMatrix> ToKernelMatrices(const std::vector<Matrix34>& matrices
 
 }  // namespace
 
-Backprojector::Backprojector(const ScanPlan& plan, const FilteredViews& views, DeviceImage volume)
+Backprojector::Backprojector(const ScanPlan& plan, const FilteredViews& views,
+                             std::size_t first_line, DeviceImage volume)
     : runtime_(volume.GetDevice().GetRuntime()),
       views_(views),
       volume_(std::move(volume)),
-      matrices_(VoxelMatrices(plan, views.layout, volume_.GetGrid())),
+      matrices_(VoxelMatrices(plan, views.layout, first_line, volume_.GetGrid())),
       tiling_(ChooseTiling(runtime_, matrices_, volume_.GetGrid())),
       kernel_(MakeKernel()),
       device_matrices_(runtime_.Allocate(ToKernelMatrices(matrices_), "the views' matrices")) {}
@@ -93,25 +75,20 @@ Kernel Backprojector::MakeKernel() const {
 void Backprojector::Add(std::size_t first_view, std::size_t count) {
   const Tuning& tuning = runtime_.GetTuning();
   const Size3& size = volume_.GetGrid().size;
-  const std::size_t runs = DivideUp(size[1], tiling_.run);
-  const auto runs_per_launch = static_cast<std::size_t>(std::ceil(
-      kUpdatesPerLaunchAndComputeUnit * static_cast<double>(runtime_.Info().compute_units) /
-      static_cast<double>(size[0] * size[2] * tiling_.run * count)));
-
-  for (std::size_t first_run = 0; first_run < runs; first_run += runs_per_launch) {
-    const std::size_t launch_runs = std::min(runs_per_launch, runs - first_run);
-    const auto launch = [&](const Size3& items, const auto&... patch) {
-      kernel_.Launch(items, views_.memory, views_.layout, device_matrices_, Int(first_view),
-                     Int(count), volume_, LayoutOf(volume_.Format()), Int(first_run), patch...);
-    };
-    if (tuning.gpu_style) {
-      launch({size[0], size[2], launch_runs},
-             LocalMemory{tiling_.patch_pitch * tiling_.patch_rows * sizeof(cl_float)},
-             Int(tiling_.patch_rows));
-    } else {
-      launch({DivideUp(size[0], tuning.fdk_columns), size[2], launch_runs});
-    }
-  }
+  // Launches run over x, z and y, in that order.
+  InShortLaunches(
+      runtime_, {size[0], size[2], size[1]}, {1, kernel_.Group()[1], tiling_.run}, count,
+      [&](const Region& part) {
+        const auto launch = [&](std::size_t items, const auto&... patch) {
+          kernel_.Launch({items, part.size[1], DivideUp(part.size[2], tiling_.run)}, views_.memory,
+                         views_.layout, device_matrices_, Int(first_view), Int(count), volume_,
+                         LayoutOf(volume_.Format()), Int(part.first[2]), Int(part.first[1]),
+                         patch...);
+        };
+        if (!tuning.gpu_style) return launch(DivideUp(size[0], tuning.fdk_columns));
+        launch(size[0], LocalMemory{tiling_.patch_pitch * tiling_.patch_rows * sizeof(cl_float)},
+               Int(tiling_.patch_rows));
+      });
 }
 
 }  // namespace voxcl

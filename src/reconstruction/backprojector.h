@@ -14,8 +14,9 @@ namespace voxcl {
 /// Adds batches of filtered views to a volume.
 class Backprojector {
  public:
-  /// Throws InvalidArgument if the volume reaches the source, or if no view sees it.
-  Backprojector(const ScanPlan& plan, const FilteredViews& views, DeviceImage volume);
+  /// `views` holds the lines from `first_line` on.
+  Backprojector(const ScanPlan& plan, const FilteredViews& views, std::size_t first_line,
+                DeviceImage volume);
 
   /// The batch that starts at view 0 overwrites the volume.
   void Add(std::size_t first_view, std::size_t count);

@@ -27,10 +27,21 @@ Fft& Fft::Of(Runtime& runtime, FftEngine engine, FftShape shape) {
 
 void Fft::Check(int status, const char* action) const {
   if (status == 0) return;
-  throw DeviceError(
+  const std::string message =
       fmt::format("{} could not {} for {} rows of length {} on {} (status {})", library_, action,
-                  shape_.rows, shape_.length, runtime_.Info().name, status),
-      status);
+                  shape_.rows, shape_.length, runtime_.Info().name, status);
+  if (MayLackMemory(status)) throw OutOfMemory(message, status);
+  throw DeviceError(message, status);
+}
+
+FftMemory Fft::Allocate() const {
+  FftMemory memory{runtime_.Allocate(shape_.Bytes(), "the FFT's rows")};
+  // The FFT always runs on all rows, and leftovers in unused ones could be slow denormals.
+  runtime_.FillWithZeros(memory.rows.Memory(), shape_.Bytes());
+  if (ScratchBytes() == 0) return memory;
+  memory.scratch = runtime_.Allocate(ScratchBytes(), "the FFT's scratch memory");
+  runtime_.Touch(memory.scratch.Memory());
+  return memory;
 }
 
 // An impulse in the last row must become a pure wave, and then the impulse again.
@@ -38,14 +49,14 @@ void Fft::Verify() {
   constexpr double kTolerance = 1e-4;
   constexpr std::size_t kImpulseAt = 3;
   const auto length = static_cast<double>(shape_.length);
-  const Buffer rows = runtime_.Allocate(shape_.Bytes(), "the FFT's check");
-  const compute::buffer memory(rows.Memory());
+  const FftMemory own = Allocate();
+  const compute::buffer memory(own.rows.Memory());
   std::vector<std::complex<float>> row(shape_.length);
   const std::size_t row_bytes = row.size() * sizeof(row[0]);
   const std::size_t last_row = shape_.Bytes() - row_bytes;
   double error = 0;
   const auto compare = [&](Direction direction, std::size_t count, const auto& expected) {
-    Transform(rows.Memory(), direction);
+    Transform(own, direction);
     runtime_.Queue().enqueue_read_buffer(memory, last_row, row_bytes, row.data());
     for (std::size_t at = 0; at < count; ++at) {
       const double miss = std::abs(expected(at, std::complex<double>(row[at])));
@@ -54,7 +65,6 @@ void Fft::Verify() {
   };
 
   row[kImpulseAt] = 1;
-  runtime_.FillWithZeros(rows.Memory(), shape_.Bytes());
   runtime_.Checked("check the FFT", [&] {
     runtime_.Queue().enqueue_write_buffer(memory, last_row, row_bytes, row.data());
     compare(Direction::kForward, shape_.length, [&](std::size_t at, std::complex<double> value) {

@@ -13,10 +13,17 @@ namespace voxcl {
 
 /// A batch of complex rows whose second half is zero padding.
 struct FftShape {
-  std::size_t length;
-  std::size_t rows;
+  std::size_t length = 0;
+  std::size_t rows = 0;
 
   [[nodiscard]] std::size_t Bytes() const { return length * rows * sizeof(cl_float2); }
+  /// The libraries need scratch memory for rows that local memory cannot hold, and may pad it.
+  [[nodiscard]] std::size_t MostScratchBytes() const { return 2 * Bytes(); }
+};
+
+struct FftMemory {
+  Buffer rows;
+  Buffer scratch;
 };
 
 /// An in-place, unnormalised FFT of one shape on one device's queue.
@@ -32,10 +39,13 @@ class Fft {
   /// drivers run these libraries without an error and give wrong results.
   static Fft& Of(Runtime& runtime, FftEngine engine, FftShape shape);
 
+  /// The rows are zero.
+  [[nodiscard]] FftMemory Allocate() const;
+
   /// Only the first half of each row is defined after a backward transform.
-  void Transform(cl_mem rows, Direction direction) {
+  void Transform(const FftMemory& memory, Direction direction) {
     const std::lock_guard lock(mutex_);
-    Enqueue(rows, direction);
+    Enqueue(memory.rows.Memory(), memory.scratch.Memory(), direction);
   }
 
   /// Whether the padding must really hold zeros before a forward transform.
@@ -51,7 +61,9 @@ class Fft {
   void Check(int status, const char* action) const;
 
  private:
-  virtual void Enqueue(cl_mem rows, Direction direction) = 0;
+  [[nodiscard]] virtual std::size_t ScratchBytes() const = 0;
+  [[nodiscard]] virtual bool MayLackMemory(int status) const = 0;
+  virtual void Enqueue(cl_mem rows, cl_mem scratch, Direction direction) = 0;
   void Verify();
 
   Runtime& runtime_;

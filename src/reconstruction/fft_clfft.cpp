@@ -98,21 +98,26 @@ class ClFft : public Fft {
       Check(clfftSetPlanDistance(plan_.handle, shape.length, shape.length), "set the row pitch");
       Check(clfftSetPlanScale(plan_.handle, CLFFT_BACKWARD, 1), "set the scale");
       Check(clfftBakePlan(plan_.handle, 1, &queue, nullptr, nullptr), "compile a plan");
+      Check(clfftGetTmpBufSize(plan_.handle, &scratch_bytes_), "size its scratch memory");
     });
   }
 
   [[nodiscard]] bool ReadsPadding() const override { return true; }
 
  private:
-  void Enqueue(cl_mem rows, Direction direction) override {
+  [[nodiscard]] std::size_t ScratchBytes() const override { return scratch_bytes_; }
+  [[nodiscard]] bool MayLackMemory(int status) const override { return MeansNoMemory(status); }
+
+  void Enqueue(cl_mem rows, cl_mem scratch, Direction direction) override {
     cl_command_queue queue = GetRuntime().Queue();
     Check(clfftEnqueueTransform(plan_.handle,
                                 direction == Direction::kForward ? CLFFT_FORWARD : CLFFT_BACKWARD,
-                                1, &queue, 0, nullptr, nullptr, &rows, nullptr, nullptr),
+                                1, &queue, 0, nullptr, nullptr, &rows, nullptr, scratch),
           "queue a transform");
   }
 
   Plan plan_;
+  std::size_t scratch_bytes_ = 0;
 };
 
 }  // namespace

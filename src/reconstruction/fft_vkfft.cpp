@@ -20,6 +20,8 @@ class VkFft : public Fft {
     configuration.device = &device_;
     configuration.context = &context_;
     configuration.bufferSize = &bytes_;
+    configuration.userTempBuffer = 1;
+    configuration.tempBufferSize = &bytes_;
     configuration.FFTdim = 1;
     configuration.size[0] = shape.length;
     configuration.numberBatches = shape.rows;
@@ -42,11 +44,23 @@ class VkFft : public Fft {
   [[nodiscard]] bool ReadsPadding() const override { return false; }
 
  private:
-  void Enqueue(cl_mem rows, Direction direction) override {
+  [[nodiscard]] std::size_t ScratchBytes() const override {
+    return application_.localFFTPlan->numAxisUploads[0] > 1 ? bytes_ : 0;
+  }
+
+  // VkFFT hides the driver's status.
+  [[nodiscard]] bool MayLackMemory(int status) const override {
+    return status == VKFFT_ERROR_MALLOC_FAILED || status == VKFFT_ERROR_FAILED_TO_ALLOCATE ||
+           status == VKFFT_ERROR_FAILED_TO_COPY || status == VKFFT_ERROR_FAILED_TO_LAUNCH_KERNEL;
+  }
+
+  void Enqueue(cl_mem rows, cl_mem scratch, Direction direction) override {
     rows_ = rows;
+    scratch_ = scratch;
     VkFFTLaunchParams launch{};
     launch.commandQueue = &queue_;
     launch.buffer = &rows_;
+    launch.tempBuffer = &scratch_;
     Check(VkFFTAppend(&application_, direction == Direction::kForward ? -1 : 1, &launch),
           "queue a transform");
   }
@@ -56,6 +70,7 @@ class VkFft : public Fft {
   cl_context context_;
   cl_command_queue queue_;
   cl_mem rows_ = nullptr;
+  cl_mem scratch_ = nullptr;
   std::uint64_t bytes_;
   VkFFTApplication application_{};
 };

@@ -1,7 +1,5 @@
 #include "reconstruction/filtered_views.h"
 
-#include <algorithm>
-
 #include "core/arithmetic.h"
 
 namespace voxcl {
@@ -16,13 +14,10 @@ constexpr std::size_t kBorderAfterV = 2;
 // The CPU kernel loads a whole window of rows from the last one that it needs.
 constexpr std::size_t kWindowOverhang = 64;
 
-// The share of the device's memory that a batch may take.
-constexpr std::size_t kMemoryDivisor = 16;
-
-ViewLayout LayOut(const ScanPlan& plan, bool by_rows) {
-  const auto width = static_cast<cl_int>(RoundUp(plan.width, kBorderU) + 2 * kBorderU);
-  const auto height = static_cast<cl_int>(kBorderBeforeV + plan.height + kBorderAfterV);
-  const cl_int first_u = -static_cast<cl_int>(RoundUp(plan.width / 2, kBorderU) + kBorderU);
+ViewLayout LayOut(std::size_t values, std::size_t lines, bool by_rows) {
+  const auto width = static_cast<cl_int>(RoundUp(values, kBorderU) + 2 * kBorderU);
+  const auto height = static_cast<cl_int>(kBorderBeforeV + lines + kBorderAfterV);
+  const cl_int first_u = -static_cast<cl_int>(RoundUp(values / 2, kBorderU) + kBorderU);
   const cl_int first_v = -height / 2;
   return {
       {{first_u, first_v}},
@@ -32,19 +27,16 @@ ViewLayout LayOut(const ScanPlan& plan, bool by_rows) {
       width * height};
 }
 
-std::size_t Capacity(const Runtime& runtime, const ViewLayout& layout, std::size_t views) {
-  const std::size_t fitting =
-      runtime.Info().global_memory / kMemoryDivisor / (layout.view_pitch * sizeof(cl_float));
-  const std::size_t most = std::clamp<std::size_t>(fitting, 1, runtime.GetTuning().fdk_batch_views);
-  return std::min(most, views);
-}
-
 }  // namespace
 
-FilteredViews::FilteredViews(Runtime& runtime, const ScanPlan& plan)
-    : layout(LayOut(plan, runtime.GetTuning().gpu_style)),
-      capacity(Capacity(runtime, layout, plan.lines.size())) {
-  const std::size_t bytes = (capacity * layout.view_pitch + kWindowOverhang) * sizeof(cl_float);
+std::size_t FilteredViews::Bytes(std::size_t width, std::size_t lines, std::size_t views) {
+  return (views * LayOut(width, lines, true).view_pitch + kWindowOverhang) * sizeof(cl_float);
+}
+
+FilteredViews::FilteredViews(Runtime& runtime, std::size_t width, std::size_t lines,
+                             std::size_t views)
+    : layout(LayOut(width, lines, runtime.GetTuning().gpu_style)) {
+  const std::size_t bytes = Bytes(width, lines, views);
   memory = runtime.Allocate(bytes, "a batch of filtered views");
   runtime.FillWithZeros(memory.Memory(), bytes);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/runtime.h"
-#include "reconstruction/scan_plan.h"
 
 namespace voxcl {
 
@@ -16,10 +15,11 @@ struct ViewLayout {
 
 /// The batch of filtered views that the ramp filter fills and the backprojector reads.
 struct FilteredViews {
-  FilteredViews(Runtime& runtime, const ScanPlan& plan);
+  static std::size_t Bytes(std::size_t width, std::size_t lines, std::size_t views);
+
+  FilteredViews(Runtime& runtime, std::size_t width, std::size_t lines, std::size_t views);
 
   ViewLayout layout;
-  std::size_t capacity;
   Buffer memory;
 };
 

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <voxcl/fdk.h>
-
 #include "core/kernel.h"
-#include "reconstruction/fft.h"
+#include "reconstruction/batching.h"
 #include "reconstruction/filtered_views.h"
-#include "reconstruction/scan_plan.h"
 
 namespace voxcl {
 
 /// Turns a batch of line integrals into filtered views: weights, padding and ramp.
 class RampFilter {
  public:
-  RampFilter(Runtime& runtime, const ScanPlan& plan, const FdkOptions& options,
+  RampFilter(Runtime& runtime, const FdkPlan& plan, const Batching& batching,
              const FilteredViews& target);
 
   /// The batch's first slice is view `first_view` of the scan.
@@ -23,6 +20,8 @@ class RampFilter {
   const FilteredViews& target_;
   std::size_t width_;
   std::size_t pairs_;
+  std::size_t first_line_;
+  std::size_t first_cross_;
   std::size_t longest_pad_;
   FftShape shape_;
   Fft& fft_;
@@ -33,7 +32,7 @@ class RampFilter {
   Kernel store_;
   Buffer lines_;
   Buffer spectrum_;
-  Buffer rows_;
+  FftMemory memory_;
 };
 
 }  // namespace voxcl

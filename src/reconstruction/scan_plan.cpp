@@ -71,6 +71,7 @@ ViewLines Describe(const ViewGeometry& view, const LineGrid& grid, const Margins
   lines.overlap = real(coverage.narrow_side);
   lines.first = Int(margins.Total(0));
   lines.transposed = grid.transposed ? 1 : 0;
+  lines.cross_pixels = Int(grid.cross_pixels);
   return lines;
 }
 

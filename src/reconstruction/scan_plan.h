@@ -23,6 +23,7 @@ struct ViewLines {
   cl_float overlap;
   cl_int first;
   cl_int transposed;
+  cl_int cross_pixels;
 };
 
 /// FDK's geometry, worked out on the host in double precision. LineGrid explains u and v.

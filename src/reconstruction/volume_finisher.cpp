@@ -11,15 +11,19 @@ constexpr double kHounsfieldOfAir = -1000;
 
 }  // namespace
 
-VolumeFinisher::VolumeFinisher(Runtime& runtime, const ScanPlan& plan, const Grid& volume,
-                               const FdkOptions& options)
-    : runtime_(runtime), water_(options.water) {
-  if (!options.mask_field_of_view) return;
-  const Eigen::Affine3d to_point = CentredIndexToPoint(volume);
+Demand VolumeFinisher::DemandOf(const FdkPlan& plan) {
+  return Demand::Buffers(std::min(plan.scan.windows.size(), kMostWindows) * sizeof(KernelMatrix));
+}
+
+VolumeFinisher::VolumeFinisher(Runtime& runtime, const FdkPlan& plan, const Region& slab)
+    : runtime_(runtime), water_(plan.options.water) {
+  const std::vector<Matrix34>& all = plan.scan.windows;
+  if (all.empty()) return;
+  Eigen::Vector3f::Map(centre_.s) = (CentreIndex(plan.volume) - ToEigen(slab.first)).cast<float>();
+  const Eigen::Affine3d to_point = CentredIndexToPoint(plan.volume);
   std::vector<KernelMatrix> windows;
-  const std::size_t stride = DivideUp(plan.windows.size(), kMostWindows);
-  for (std::size_t view = 0; view < plan.windows.size(); view += stride) {
-    windows.push_back(ToKernelMatrix(Matrix34(plan.windows[view] * to_point.matrix())));
+  for (std::size_t view = 0; view < all.size(); view += DivideUp(all.size(), kMostWindows)) {
+    windows.push_back(ToKernelMatrix(Matrix34(all[view] * to_point.matrix())));
   }
   window_count_ = windows.size();
   windows_ = runtime.Allocate(windows, "the field of view");
@@ -35,14 +39,17 @@ void VolumeFinisher::Copy(const DeviceImage& input, const DeviceImage& output) c
 
 void VolumeFinisher::Launch(const DeviceImage& input, const DeviceImage& output,
                             std::size_t windows, std::optional<double> water) const {
-  const Size3& size = output.GetGrid().size;
   const Tuning& tuning = runtime_.GetTuning();
-  Kernel(runtime_, Fdk::GetOpenCLSource(), BuildOptions(runtime_).Define("FINISH", true),
-         "FinishVolume", RowGroup(tuning))
-      .Launch(RowItems(tuning, size), input, LayoutOf(input.Format()), output,
-              LayoutOf(output.Format()), windows_, Int(windows),
-              static_cast<cl_float>(water ? -kHounsfieldOfAir / *water : 1),
-              static_cast<cl_float>(water ? kHounsfieldOfAir : 0));
+  Kernel kernel(runtime_, Fdk::GetOpenCLSource(), BuildOptions(runtime_).Define("FINISH", true),
+                "FinishVolume", RowGroup(tuning));
+  InShortLaunches(runtime_, output.GetGrid().size, {1, kernel.Group()[1], 1}, windows + 1,
+                  [&](const Region& part) {
+                    kernel.Launch(RowItems(tuning, part.size), input, LayoutOf(input.Format()),
+                                  output, LayoutOf(output.Format()), Int(part.first[1]),
+                                  Int(part.first[2]), windows_, Int(windows), centre_,
+                                  static_cast<cl_float>(water ? -kHounsfieldOfAir / *water : 1),
+                                  static_cast<cl_float>(water ? kHounsfieldOfAir : 0));
+                  });
 }
 
 }  // namespace voxcl

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <voxcl/fdk.h>
-
+#include "core/budget.h"
 #include "core/kernel.h"
-#include "reconstruction/scan_plan.h"
+#include "reconstruction/fdk_plan.h"
 
 namespace voxcl {
 
 /// Applies the field-of-view mask and the Hounsfield scale.
 class VolumeFinisher {
  public:
-  VolumeFinisher(Runtime& runtime, const ScanPlan& plan, const Grid& volume,
-                 const FdkOptions& options);
+  static Demand DemandOf(const FdkPlan& plan);
+
+  VolumeFinisher(Runtime& runtime, const FdkPlan& plan, const Region& slab);
 
   [[nodiscard]] bool ChangesVoxels() const { return window_count_ > 0 || water_; }
 
@@ -25,6 +25,7 @@ class VolumeFinisher {
 
   Runtime& runtime_;
   std::optional<double> water_;
+  cl_float4 centre_{};  ///< The whole volume's, as an index of the slab.
   std::size_t window_count_ = 0;
   Buffer windows_;
 };

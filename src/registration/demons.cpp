@@ -8,6 +8,7 @@
 #include "core/require.h"
 #include "registration/demons_plan.h"
 #include "registration/intensity.h"
+#include "registration/memory_needs.h"
 #include "registration/pyramid.h"
 #include "registration/roles.h"
 #include "resample/field_input.h"
@@ -32,6 +33,8 @@ class DemonsRun {
                                         : options.pyramid),
         progress_(device.GetRuntime(), options.progress, TotalIterations()) {
     RequirePair(device, fixed, moving);
+    RequireRoom(device.GetRuntime(), DemandOf(options, fixed.Format(), moving.Format()),
+                kRegistration);
     if (options.initial_field) {
       // Smoothing would spread one bad value through the whole field.
       RequireFinite(FieldInput(device, *options.initial_field, kInitialField), kInitialField);
@@ -130,7 +133,13 @@ void Demons::Run(const DeviceImage& fixed, const DeviceImage& moving,
   DemonsRun(device_, options_, fixed, moving).Solve().GetField(field);
 }
 
+void Demons::RequireRoom(const ImageFormat& fixed, const ImageFormat& moving) const {
+  const Runtime& runtime = device_.GetRuntime();
+  voxcl::RequireRoom(runtime, DemandWithInputs(runtime, options_, fixed, moving), kRegistration);
+}
+
 Image Demons::Run(const ImageView& fixed, const ImageView& moving) const {
+  RequireRoom(fixed.format, moving.format);
   const HostOperand fixed_operand(device_, fixed, kFixed);
   const HostOperand moving_operand(device_, moving, kMoving);
   Image field(FieldFormat(fixed.format.grid));

@@ -49,8 +49,7 @@ Shrinking AlongAxis(std::size_t axis, const Grid& from, const Grid& to) {
 
 }  // namespace
 
-Grid LevelSource::GridAt(double voxel) const {
-  const Grid& grid = image.GetGrid();
+Grid LevelGrid(const Grid& grid, double voxel) {
   Size3 counts{};
   Vector3 factors{};
   for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
@@ -81,9 +80,8 @@ BuildOptions PlaneOptions(const Runtime& runtime, std::size_t dimension, std::si
       .Define("MARGIN", kPlaneMargin);
 }
 
-std::size_t LevelSource::ScratchValues(double voxel) const {
-  const Grid& grid = image.GetGrid();
-  return std::max<std::size_t>(grid.size[0], 2) * grid.size[1] * GridAt(voxel).size[2];
+std::size_t ScratchValues(const Grid& grid, double voxel) {
+  return std::max<std::size_t>(grid.size[0], 2) * grid.size[1] * LevelGrid(grid, voxel).size[2];
 }
 
 // The axis along which look-ups are slow comes last, when the least is left.
@@ -110,9 +108,8 @@ void LevelSource::Shrink(double voxel, const Buffer& level, const Buffer& scratc
   }
 }
 
-double ImagePair::Finest() const {
-  return std::max(fixed.image.GetGrid().SmallestSpacing(),
-                  moving.image.GetGrid().SmallestSpacing());
+double FinestLevel(const Grid& fixed, const Grid& moving) {
+  return std::max(fixed.SmallestSpacing(), moving.SmallestSpacing());
 }
 
 double ImagePair::LevelOfSide(double side) const {

@@ -14,6 +14,15 @@ namespace voxcl {
 /// The options of a kernel on working planes, whose buffers hold up to `values` floats.
 BuildOptions PlaneOptions(const Runtime& runtime, std::size_t dimension, std::size_t values);
 
+/// The same stretch of space in voxels of about that side, at least two along x.
+Grid LevelGrid(const Grid& grid, double voxel);
+
+/// The finest level that both images resolve.
+double FinestLevel(const Grid& fixed, const Grid& moving);
+
+/// How many floats each of LevelSource::Shrink's buffers must hold for this level and coarser ones.
+std::size_t ScratchValues(const Grid& grid, double voxel);
+
 /// An input of a registration, from which any level can be made.
 struct LevelSource {
   DeviceImage image;  ///< Packed float32, and not a number where it is absent.
@@ -24,14 +33,10 @@ struct LevelSource {
   float lowest = std::numeric_limits<float>::lowest();
   float highest = std::numeric_limits<float>::max();
 
-  /// The same stretch of space in voxels of about that side, at least two along x.
-  [[nodiscard]] Grid GridAt(double voxel) const;
+  [[nodiscard]] Grid GridAt(double voxel) const { return LevelGrid(image.GetGrid(), voxel); }
 
   /// The finest level with no more than `count` voxels, or the coarsest there is.
   [[nodiscard]] double LevelWith(double count) const;
-
-  /// How many floats each of Shrink's buffers must hold for this level and coarser ones.
-  [[nodiscard]] std::size_t ScratchValues(double voxel) const;
 
   /// Queues the level into the first plane of a working buffer.
   void Shrink(double voxel, const Buffer& level, const Buffer& scratch, const Buffer& more) const;
@@ -43,8 +48,9 @@ struct ImagePair {
 
   [[nodiscard]] std::size_t Dimension() const { return fixed.image.GetGrid().dimension; }
 
-  /// The finest level that both images resolve.
-  [[nodiscard]] double Finest() const;
+  [[nodiscard]] double Finest() const {
+    return FinestLevel(fixed.image.GetGrid(), moving.image.GetGrid());
+  }
 
   /// The level on which the smaller image has as many voxels as a cube of that side, or in 2D a
   /// square of twice that side.

@@ -13,13 +13,27 @@ constexpr double kFinestWindow = 1.6;
 constexpr double kLeastWindow = 0.9;
 constexpr double kPatch = 0.5;
 
+std::size_t SpareValues(const Grid& fixed, const Grid& moving, double finest) {
+  return std::max<std::size_t>({kSparePlanes * PlanesOf(LevelGrid(fixed, finest)).component_pitch,
+                                ScratchValues(fixed, finest), ScratchValues(moving, finest)});
+}
+
 }  // namespace
+
+Demand PairMatcher::DemandOf(const Grid& fixed, const Grid& moving, double finest, Metric metric,
+                             std::size_t more_spares) {
+  const std::size_t plane = LevelGrid(fixed, finest).VoxelCount();
+  return Demand::Buffers(PlaneBytes(2 * plane)) +
+         Demand::Buffers(PlaneBytes(LevelGrid(moving, finest).VoxelCount())) +
+         Demand::Buffers(PlaneBytes(SpareValues(fixed, moving, finest)), 2 + more_spares) +
+         Demand::Buffers(PlaneBytes(kSparePlanes * plane), metric == Metric::kMind ? 2 : 0);
+}
 
 PairMatcher::PairMatcher(const ImagePair& images, double finest)
     : images_(images),
       plane_values_(PlanesOf(images.fixed.GridAt(finest)).component_pitch),
-      spare_values_(std::max({kSparePlanes * plane_values_, images.fixed.ScratchValues(finest),
-                              images.moving.ScratchValues(finest)})),
+      spare_values_(
+          SpareValues(images.fixed.image.GetGrid(), images.moving.image.GetGrid(), finest)),
       kernels_(images.fixed.image.GetDevice().GetRuntime(), images.Dimension(), spare_values_),
       pair_(AllocatePlanes(2, "a level of the fixed image")),
       moving_(kernels_.GetRuntime().Allocate(PlaneBytes(images.moving.GridAt(finest).VoxelCount()),

@@ -2,6 +2,7 @@
 
 #include <voxcl/registration.h>
 
+#include "core/budget.h"
 #include "registration/level_kernels.h"
 
 namespace voxcl {
@@ -20,6 +21,9 @@ enum class Worth : cl_int { kSigned, kUnsigned, kSignAgreement };
 /// that would make them more alike.
 class PairMatcher {
  public:
+  static Demand DemandOf(const Grid& fixed, const Grid& moving, double finest, Metric metric,
+                         std::size_t more_spares);
+
   /// The buffers are made once, for levels no finer than `finest`. `images` must outlive this.
   PairMatcher(const ImagePair& images, double finest);
 

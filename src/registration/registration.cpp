@@ -11,6 +11,7 @@
 #include "registration/deformation.h"
 #include "registration/intensity.h"
 #include "registration/linear_stage.h"
+#include "registration/memory_needs.h"
 #include "registration/preparation.h"
 #include "registration/roles.h"
 #include "resample/field_input.h"
@@ -190,6 +191,8 @@ RegistrationResult<DeviceImage> Registration::Run(const DeviceImage& fixed,
   RequirePair(device_, fixed, moving);
   const Grid& grid = fixed.GetGrid();
   const Eigen::Affine3d start = StartFor(options_, grid, moving.GetGrid());
+  voxcl::RequireRoom(device_.GetRuntime(), DemandOf(options_, fixed.Format(), moving.Format()),
+                     kRegistration);
   ImagePair images{Prepare(fixed, options_.fixed_mask, kFixed, kFixedMask),
                    Prepare(moving, options_.moving_mask, kMoving, kMovingMask)};
   if (options_.metric == Metric::kSquaredDifference) {
@@ -209,7 +212,13 @@ RegistrationResult<DeviceImage> Registration::Run(const DeviceImage& fixed,
   return result;
 }
 
+void Registration::RequireRoom(const ImageFormat& fixed, const ImageFormat& moving) const {
+  const Runtime& runtime = device_.GetRuntime();
+  voxcl::RequireRoom(runtime, DemandWithInputs(runtime, options_, fixed, moving), kRegistration);
+}
+
 RegistrationResult<Image> Registration::Run(const ImageView& fixed, const ImageView& moving) const {
+  RequireRoom(fixed.format, moving.format);
   const HostOperand fixed_operand(device_, fixed, kFixed);
   const HostOperand moving_operand(device_, moving, kMoving);
   const auto [field, report] = Run(fixed_operand.OnDevice(), moving_operand.OnDevice());

@@ -7,6 +7,7 @@
 namespace voxcl {
 
 // What errors call the images of a registration.
+inline constexpr const char* kRegistration = "the registration";
 inline constexpr const char* kFixed = "the fixed image";
 inline constexpr const char* kMoving = "the moving image";
 inline constexpr const char* kFixedMask = "the fixed mask";

@@ -70,6 +70,16 @@ FixedPointMap ToFixedPoint(Matrix34 map, const Grid& output) {
   return fixed;
 }
 
+FixedPointMap Between(FixedPointMap map, const Size3& output_first, const Size3& input_first) {
+  for (std::size_t row = 0; row < 3; ++row) {
+    // Unsigned, since a position far outside the input may wrap around, to another one outside.
+    cl_ulong start = map[row].s[3] - input_first[row] * static_cast<cl_ulong>(kFixedPointOne);
+    for (std::size_t axis = 0; axis < 3; ++axis) start += map[row].s[axis] * output_first[axis];
+    map[row].s[3] = static_cast<cl_long>(start);
+  }
+  return map;
+}
+
 std::array<bool, 3> AxesOnGrid(const Matrix34& map) {
   const auto whole = [&](int row) { return map.row(row) == map.row(row).array().round().matrix(); };
   return {whole(0), whole(1), whole(2)};

@@ -85,6 +85,11 @@ void Rotation::Run(const ImageView& input, const MutableImageView& output) const
                  MutableImageView{Placed(output.format, input.format), output.data});
 }
 
+void Rotation::Run(const ImageSource& input, const ImageTarget& output) const {
+  resampler_.Run(input, OutputToInput(options_, input.GetGrid()),
+                 output.PlacedOn(Placed(output.Format(), input.Format()).grid));
+}
+
 // A supplied output gives its size and pitches. The rotation decides where its voxels lie.
 ImageFormat Rotation::Placed(ImageFormat output, const ImageFormat& input) const {
   const Grid grid = OutputGrid(input.grid);

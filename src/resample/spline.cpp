@@ -13,9 +13,11 @@ constexpr std::size_t kBorder = 2;
 
 // The prefilter's response falls by a factor of 3.7 a voxel. Cut where the arithmetic no longer
 // sees it, it is a short convolution, which is parallel where the usual recursion is not.
+std::size_t PrefilterRadius(PixelType real) { return real == PixelType::kFloat64 ? 18 : 12; }
+
 Taps Prefilter(PixelType real) {
   const double pole = std::sqrt(3.0) - 2;
-  Taps taps(real == PixelType::kFloat64 ? 19 : 13);
+  Taps taps(PrefilterRadius(real) + 1);
   for (std::size_t distance = 0; distance < taps.size(); ++distance) {
     taps[distance] = std::pow(pole, distance);
   }
@@ -24,12 +26,17 @@ Taps Prefilter(PixelType real) {
 
 }  // namespace
 
-Buffer SplineCoefficients(const DeviceImage& image, PixelType real, KernelSampler& sampler) {
-  Runtime& runtime = image.GetDevice().GetRuntime();
-  const std::size_t axes = sampler.blend.s[2] != 0 ? 3 : 2;
-  ImageFormat padded{image.GetGrid(), real};
-  for (std::size_t axis = 0; axis < axes; ++axis) padded.grid.size[axis] += 2 * kBorder;
+ImageFormat SplineFormat(Size3 size, PixelType real, bool along_z) {
+  for (std::size_t axis = 0; axis < (along_z ? 3 : 2); ++axis) size[axis] += 2 * kBorder;
+  return {{size}, real};
+}
 
+std::size_t SplineReach(PixelType real) { return kBorder + PrefilterRadius(real); }
+
+Buffer SplineCoefficients(Runtime& runtime, const ImagePart& image, PixelType real,
+                          KernelSampler& sampler) {
+  const std::size_t axes = sampler.blend.s[2] != 0 ? 3 : 2;
+  const ImageFormat padded = SplineFormat(image.format.grid.size, real, axes == 3);
   Buffer newest = runtime.Allocate(padded.Bytes(), "the cubic spline");
   Buffer other = runtime.Allocate(padded.Bytes(), "the cubic spline");
   ImagePart from = image;

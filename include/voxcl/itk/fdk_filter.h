@@ -50,7 +50,7 @@ class FDKConeBeamReconstructionFilter
 
   RampFilterSettings::Pointer GetRampFilter() { return ramp_; }
 
-  /// How many views go to the device between two progress events.
+  /// How many views lie between two progress events.
   itkSetMacro(ProjectionSubsetSize, unsigned);
   itkGetConstMacro(ProjectionSubsetSize, unsigned);
 
@@ -98,28 +98,27 @@ class FDKConeBeamReconstructionFilter
 
   Image Reconstruct(const Grid& grid) {
     const bool weighted = weighs_ ? !*weighs_ : HasRedundancyWeights(*this->GetInput(1));
-    const Fdk fdk(this->GetDevice(), geometry_(), ramp_->Options(weighted));
     ImageView views = ViewOf(*this->GetInput(1));
     std::optional<Image> narrowed;
     if (SizeOf(views.format.type) > 2 && views.format.type != PixelType::kFloat32) {
       views = narrowed.emplace(ToFloat(views));
     }
-    const DeviceImage volume(this->GetDevice(), ImageFormat{grid});
-    FdkStream stream(fdk, views.format, volume);
-    if (!weighs_ && (stream.Kind().short_scan || stream.Kind().half_fan)) {
+    FdkOptions options = ramp_->Options(weighted);
+    options.progress = [this, reported = std::size_t{0}](std::size_t done,
+                                                         std::size_t total) mutable {
+      while (reported < done) {
+        reported = std::min<std::size_t>(reported + std::max(m_ProjectionSubsetSize, 1U), total);
+        this->ReportProgress(static_cast<float>(reported) / static_cast<float>(total));
+      }
+    };
+    const Fdk fdk(this->GetDevice(), geometry_(), options);
+    const ScanKind kind = fdk.Classify(views.format.grid);
+    if (!weighs_ && (kind.short_scan || kind.half_fan)) {
       throw InvalidArgument(
           "this is a short scan or a half fan. Call SetRedundancyWeighting(true) to have voxcl "
           "weight it, or (false) if the projections are weighted already");
     }
-    const std::size_t total = views.format.grid.size[2];
-    for (std::size_t done = 0; done < total;) {
-      const std::size_t count = std::clamp<std::size_t>(m_ProjectionSubsetSize, 1, total - done);
-      stream.Add(views.Slices(done, count));
-      done += count;
-      this->ReportProgress(static_cast<float>(done) / static_cast<float>(total));
-    }
-    stream.Finish();
-    return volume.Download();
+    return fdk.Run(views, grid);
   }
 
   void AddToInput(const float* volume) {

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <voxcl/image.h>
+#include <voxcl/image_stream.h>
 #include <voxcl/itk/export.h>
 #include <voxcl/scan_geometry.h>
 
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -56,12 +57,15 @@ struct ReadOptions {
   std::size_t sinogram_views = 0;
 };
 
+class StoredViews;
+
 /// The views of one scan, in files of one view or of many.
 class VOXCL_ITK_EXPORT ProjectionFiles {
  public:
   /// Reads every header. Throws FileError if the files do not describe one detector, or if one is
   /// seen to be cut short.
-  explicit ProjectionFiles(std::vector<std::filesystem::path> files, ReadOptions options = {});
+  explicit ProjectionFiles(const std::vector<std::filesystem::path>& files,
+                           ReadOptions options = {});
 
   /// The format of all views as one stack.
   [[nodiscard]] const ImageFormat& Format() const { return format_; }
@@ -74,6 +78,9 @@ class VOXCL_ITK_EXPORT ProjectionFiles {
 
   [[nodiscard]] Image Read(std::size_t first_view, std::size_t count) const;
 
+  /// For Fdk::Run, which then reads only the rows that it needs. It holds a copy of this object.
+  [[nodiscard]] ImageSource Source() const;
+
   /// A few views from all over the scan, for EstimateI0 and LooksLikeCounts.
   [[nodiscard]] Image Sample() const;
 
@@ -84,18 +91,15 @@ class VOXCL_ITK_EXPORT ProjectionFiles {
   [[nodiscard]] Image Mean() const;
 
  private:
-  void ReadStored(std::size_t first_view, std::size_t count, std::byte* target) const;
+  void Read(const Region& region, const MutableImageView& pixels) const;
 
-  std::vector<std::filesystem::path> files_;
+  std::shared_ptr<StoredViews> views_;
   ReadOptions options_;
-  std::vector<std::size_t> first_views_{0};  ///< Of each file, and then the total.
-  std::vector<bool> sliceable_;              ///< Whether each file's slices can be read one by one.
   ImageFormat stored_;
   ImageFormat format_;
   ScanGeometry header_geometry_;
   bool counts_ = false;
   bool invert_ = false;
-  bool in_slices_ = true;  ///< Whether part of any file can be read without the rest.
 };
 
 }  // namespace voxcl

@@ -1,0 +1,137 @@
+#include <itkMetaImageIO.h>
+#include <tiffio.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/endian/conversion.hpp>
+#include <memory>
+#include <regex>
+
+#include "core/require.h"
+#include "io/byte_reader.h"
+#include "io/image_io.h"
+#include "io/raw_pixels.h"
+#include "io/reader_guards.h"
+
+namespace voxcl {
+namespace fs = std::filesystem;
+namespace {
+
+// Each of these gives where the pixels start, or nothing for a file that is in any way unusual.
+
+std::optional<std::uint64_t> InMetaImage(itk::MetaImageIO& io, RawPixels& raw) {
+  const MetaImage& header = *io.GetMetaImagePointer();
+  const std::string name = header.ElementDataFileName();
+  if (header.CompressedData() || !header.BinaryData() || header.HeaderSize() < 0) return {};
+  raw.big_endian = header.BinaryDataByteOrderMSB();
+  if (!boost::iequals(name, "LOCAL")) {
+    raw.file = raw.file.parent_path() / name;
+    std::error_code error;
+    return fs::is_regular_file(raw.file, error) ? std::optional<std::uint64_t>(header.HeaderSize())
+                                                : std::nullopt;
+  }
+  const std::string head = HeadOf(raw.file);
+  const std::size_t end =
+      head.find('\n', std::min(head.find("\nElementDataFile"), head.size()) + 1);
+  return header.HeaderSize() == 0 && end != std::string::npos ? std::optional(end + 1)
+                                                              : std::nullopt;
+}
+
+std::optional<std::uint64_t> InNrrd(const itk::ImageIOBase& io, RawPixels& raw) {
+  static const std::regex unusual(R"(\r|\n(data ?file|line ?skip|byte ?skip):)", std::regex::icase);
+  const std::string head = HeadOf(raw.file);
+  const std::size_t end = head.find("\n\n");
+  if (end == std::string::npos) return {};
+  const std::string header = head.substr(0, end + 1);
+  if (!boost::contains(header, "\nencoding: raw\n") || std::regex_search(header, unusual))
+    return {};
+  raw.big_endian = io.GetByteOrder() == itk::IOByteOrderEnum::BigEndian;
+  return end + 2;
+}
+
+std::optional<std::uint64_t> InNifti(const itk::ImageIOBase& io, RawPixels& raw) {
+  constexpr std::uint32_t kHeaderBytes = 348;
+  constexpr double kBitsPerByte = 8;
+  const double slope = NiftiField(io, "scl_slope");
+  const double start = NiftiField(io, "vox_offset");
+  if (raw.file.extension() != ".nii" || (slope != 0 && slope != 1) ||
+      NiftiField(io, "scl_inter") != 0 ||
+      NiftiField(io, "bitpix") != kBitsPerByte * static_cast<double>(SizeOf(raw.format.type)) ||
+      start < kHeaderBytes) {
+    return {};
+  }
+  const std::string head = HeadOf(raw.file);
+  const auto* first = reinterpret_cast<const unsigned char*>(head.data());
+  raw.big_endian = boost::endian::load_big_u32(first) == kHeaderBytes;
+  raw.zeroes_non_finite = true;
+  if (!raw.big_endian && boost::endian::load_little_u32(first) != kHeaderBytes) return {};
+  return static_cast<std::uint64_t>(start);
+}
+
+std::optional<std::uint64_t> InTiffPage(TIFF* file, const ImageFormat& format) {
+  const auto has = [&](std::uint32_t tag, auto expected) {
+    decltype(expected) value{};
+    return TIFFGetFieldDefaulted(file, tag, &value) == 1 && value == expected;
+  };
+  using Short = std::uint16_t;
+  const Size3& size = format.grid.size;
+  if (TIFFIsTiled(file) != 0 || !has(TIFFTAG_COMPRESSION, Short{COMPRESSION_NONE}) ||
+      !has(TIFFTAG_PHOTOMETRIC, Short{PHOTOMETRIC_MINISBLACK}) ||
+      !has(TIFFTAG_ORIENTATION, Short{ORIENTATION_TOPLEFT}) ||
+      !has(TIFFTAG_FILLORDER, Short{FILLORDER_MSB2LSB}) ||
+      !has(TIFFTAG_IMAGELENGTH, static_cast<std::uint32_t>(size[1])) ||
+      TIFFScanlineSize64(file) != format.RowBytes()) {
+    return {};
+  }
+  const std::uint64_t start = TIFFGetStrileOffset(file, 0);
+  for (std::uint32_t strip = 1; strip < TIFFNumberOfStrips(file); ++strip) {
+    if (TIFFGetStrileOffset(file, strip) != start + strip * TIFFStripSize64(file)) return {};
+  }
+  return start;
+}
+
+void FindTiffPages(RawPixels& raw) {
+  const TiffFile file = OpenTiff(raw.file);
+  if (!file) return;
+  raw.big_endian = TIFFIsBigEndian(file.get()) != 0;
+  do {
+    const std::optional<std::uint64_t> start = InTiffPage(file.get(), raw.format);
+    if (!start) return raw.slices.clear();
+    raw.slices.push_back(*start);
+  } while (TIFFReadDirectory(file.get()) != 0);
+}
+
+std::optional<std::uint64_t> FindStart(itk::ImageIOBase& io, RawPixels& raw) {
+  const std::string_view reader = io.GetNameOfClass();
+  if (reader == "MetaImageIO") return InMetaImage(static_cast<itk::MetaImageIO&>(io), raw);
+  if (raw.format.components != 1) return {};
+  if (reader == "NrrdImageIO") return InNrrd(io, raw);
+  if (reader == "NiftiImageIO") return InNifti(io, raw);
+  if (reader == "TIFFImageIO") FindTiffPages(raw);
+  return {};
+}
+
+}  // namespace
+
+std::string HeadOf(const fs::path& file) {
+  constexpr std::size_t kLongestHeader = 65536;
+  ByteReader reader(file);
+  return reader.Bytes(std::min(reader.Size(), kLongestHeader));
+}
+
+std::optional<RawPixels> FindRawPixels(itk::ImageIOBase& io, std::optional<std::size_t> volume) {
+  RawPixels raw{FormatOf(io, volume), io.GetFileName()};
+  const std::size_t slices = raw.format.grid.size[2];
+  const std::size_t pitch = raw.format.SlicePitch();
+  if (const std::optional<std::uint64_t> start = FindStart(io, raw)) {
+    Require(*start + VolumesIn(io) * slices * pitch <= fs::file_size(raw.file), "{}", kCutShort);
+    for (std::size_t z = 0; z < slices; ++z)
+      raw.slices.push_back(*start + (volume.value_or(0) * slices + z) * pitch);
+  }
+  if (raw.slices.size() != slices) return {};
+  Require(
+      *std::max_element(raw.slices.begin(), raw.slices.end()) + pitch <= fs::file_size(raw.file),
+      "{}", kCutShort);
+  return raw;
+}
+
+}  // namespace voxcl

@@ -1,0 +1,127 @@
+#include <voxcl/itk/image_file.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "command_line.h"
+
+namespace voxcl::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::UnorderedElementsAre;
+
+constexpr const char* kFdk = "fdk -g scan.xml -p . -r scan.mha --size 61,70,53 --spacing 3 ";
+constexpr const char* kTwoCpus = "POCL_DEVICES='pthread pthread' VOXCL_DEVICE= ";
+
+std::string Ranks(int count) {
+  return "mpirun --allow-run-as-root --oversubscribe -n " + std::to_string(count);
+}
+
+class ScaleCommand : public CommandLine {
+ protected:
+  ScaleCommand() { Succeeds("simulate -o scan.mha -n 45 --size 83,91 --spacing 5 --radius 90"); }
+
+  /// Returns what the split run printed.
+  std::string ExpectSameVolume(const std::string& options, const std::string& split,
+                               const std::string& prefix = "") {
+    Succeeds(kFdk + options + " -o whole.mha --preview whole.png");
+    std::string out =
+        Succeeds(kFdk + options + " -v -o split.nrrd --preview split.png " + split, prefix).out;
+    const std::vector<double> whole = Values(Read("whole.mha"));
+    EXPECT_LT(LargestDifference(Values(Read("split.nrrd")), whole), 2e-4 * Rms(whole));
+    EXPECT_LE(LargestDifference(Values(Read("split.png")), Values(Read("whole.png"))), 1);
+    return out;
+  }
+
+  [[nodiscard]] bool HasMpi() {
+    return Voxcl("--version", Ranks(1)).status == 0 &&
+           Voxcl(kFdk + std::string("-o probe.mha"), Ranks(1)).error.find("without MPI") ==
+               std::string::npos;
+  }
+};
+
+TEST_F(ScaleCommand, ABudgetSplitsTheVolume) {
+  EXPECT_THAT(ExpectSameVolume("", "--max-memory 0.6M"), ContainsRegex("work: [2-9][0-9]* slab"));
+  Fails(kFdk + std::string("-o v.mha"), "budget of 10 KiB", "VOXCL_MAX_MEMORY=10kB");
+  for (const std::string size : {"0", "-1G", "2Q", "many", "1e30"})
+    Fails(kFdk + ("-o v.mha --max-memory=" + size), "--max-memory");
+  Fails("register --fixed whole.mha --moving whole.mha -o r.mha --max-memory 1M",
+        "the registration needs");
+  Fails("demons --fixed whole.mha --moving whole.mha -o r.mha --max-memory 1M",
+        "budget of 1024 KiB");
+}
+
+TEST_F(ScaleCommand, ListedDevicesShareTheSlabs) {
+  if (Device().Info().type != DeviceType::kCpu) GTEST_SKIP() << "this needs PoCL alone";
+  for (const std::string list : {"all", "0,1"})
+    EXPECT_THAT(ExpectSameVolume("", "--device " + list, kTwoCpus),
+                ContainsRegex("[1-9] slab.*, [1-9] slab"));
+}
+
+TEST_F(ScaleCommand, RanksWriteOneVolume) {
+  if (!HasMpi()) GTEST_SKIP() << "this needs MPI";
+  const std::string out = ExpectSameVolume("--rings --find-center", "--max-memory 1M", Ranks(3));
+  EXPECT_THAT(out,
+              ContainsRegex("\nrank 0: size .61, 23, 53.*\nrank 1: .*\nrank 2: size .61, 24, 53"));
+  EXPECT_EQ(out.find("input:"), out.rfind("input:"));
+  EXPECT_THAT(ExpectSameVolume("--size 1,2,1", "", Ranks(3)), HasSubstr("rank 0: no voxels"));
+}
+
+TEST_F(ScaleCommand, ARankThatFailsStopsTheJob) {
+  if (!HasMpi()) GTEST_SKIP() << "this needs MPI";
+  const std::vector<std::string> before = scratch.Names();
+  for (const auto& [rank, extra, message] :
+       {std::array<std::string, 3>{"1", "--max-memory 1K", "needs at least"},
+        {"0", "--max-memory 1K", "needs at least"},
+        {"1", "--origin 0", "another scan"}}) {
+    const Outcome outcome =
+        Voxcl(kFdk + std::string("-o v.mha"), Ranks(2)
+                                                  .append(" sh -c '[ $OMPI_COMM_WORLD_RANK = ")
+                                                  .append(rank)
+                                                  .append(" ] && set -- \"$@\" ")
+                                                  .append(extra)
+                                                  .append("; exec \"$@\"' sh"));
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.error, HasSubstr(message));
+    EXPECT_EQ(scratch.Names(), before);
+  }
+}
+
+TEST_F(ScaleCommand, ABuildWithoutMpiRefusesToBeLaunched) {
+  Fails(kFdk + std::string("-o v.mha"), "built without MPI",
+        R"(OMPI_COMM_WORLD_SIZE=2 sh -c 'exec "$0"_without_mpi "$@"')");
+}
+
+TEST_F(ScaleCommand, AStopOrAFullDiskLeavesTheOldFile) {
+  WriteText(scratch / "v.mha", "old");
+  const std::string long_run =
+      kFdk + std::string("-o v.mha --size 1100 --spacing 0.1 --max-memory 3M");
+  for (const std::string signal : {"INT", "TERM"}) {
+    // The signal comes once the staged file is there. A shell starts its jobs with Ctrl-C ignored.
+    const Outcome outcome = Voxcl(
+        long_run, "sh -c '(until [ -e .voxcl-*/v.mha ]; do sleep 0.05; done; sleep 0.3; kill -" +
+                      signal + " $$) & exec \"$@\"' sh env --default-signal");
+    EXPECT_NE(outcome.status, 0);
+  }
+  Fails(long_run, "cannot write v.mha: File too large", "ulimit -f 4000;");
+  EXPECT_EQ(ReadText(scratch / "v.mha"), "old");
+  EXPECT_THAT(scratch.Names(), UnorderedElementsAre("scan.mha", "scan.xml", "v.mha"));
+}
+
+TEST_F(CommandLine, FilesAreTurnedFilteredAndMeasuredWithinABudget) {
+  WriteImage(RandomImage({{{83, 77, 71}}, PixelType::kUInt16}, 1), scratch / "a.nii");
+  for (const std::string command :
+       {"rotate a.nii --angles 20,30,40", "median a.nii", "resample a.nii --spacing 0.9"}) {
+    Succeeds(command + " -o whole.mha");
+    Succeeds(command + " -o tiled.mha --max-memory 200K");
+    EXPECT_EQ(ReadText(scratch / "tiled.mha"), ReadText(scratch / "whole.mha")) << command;
+  }
+  const std::string stats = "stats a.nii --mask a.nii --median 1 --bins 9";
+  EXPECT_EQ(Succeeds(stats + " --max-memory 400K").out, Succeeds(stats).out);
+}
+
+}  // namespace
+}  // namespace voxcl::test
