@@ -1,8 +1,7 @@
 #include <voxcl/itk/image_file.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstring>
+#include <array>
+#include <string>
 
 #include "command_line.h"
 
@@ -109,6 +108,24 @@ TEST_F(ScaleCommand, AStopOrAFullDiskLeavesTheOldFile) {
   Fails(long_run, "cannot write v.mha: File too large", "ulimit -f 4000;");
   EXPECT_EQ(ReadText(scratch / "v.mha"), "old");
   EXPECT_THAT(scratch.Names(), UnorderedElementsAre("scan.mha", "scan.xml", "v.mha"));
+}
+
+TEST_F(CommandLine, AScanAndAVolumeEachFourTimesTheProcesssMemory) {
+  if (Device().Info().type != DeviceType::kCpu) GTEST_SKIP() << "a GPU's driver needs more itself";
+  const std::string cap = "ulimit -d 262144; POCL_MAX_PTHREAD_COUNT=2 OMP_NUM_THREADS=2";
+  Succeeds("simulate -o scan.mha -n 65 --size 2040 --spacing 0.2 --ellipsoid 0.02,5,9,0,90,110,90");
+  const std::string fdk = "fdk -g scan.xml -p . -r scan.mha --spacing 0.3 ";
+  Succeeds(fdk + "--size 647 -o large.mha", cap);
+  Fails(fdk + "--size 647 -o large.nii.gz", "a .nii.gz file cannot be written in pieces", cap);
+  Fails(fdk + "--size 9 -o small.mha", "compiling kernels",
+        "ulimit -d 150000; POCL_MAX_PTHREAD_COUNT=2 VOXCL_CACHE_DIR=");
+  for (const char* name : {"scan.mha", "large.mha"})
+    EXPECT_GT(std::filesystem::file_size(scratch / name), 1U << 30U);
+
+  Succeeds(fdk + "--size 9,647,9 -o core.mha");
+  const Image core = OpenImage(scratch / "large.mha").Read({{319, 0, 319}, {9, 647, 9}});
+  EXPECT_LT(RelativeRms(Values(core), Values(Read("core.mha"))), 1e-4);
+  EXPECT_NEAR(Values(core)[323 * std::size_t{9}], 0.02, 2e-4);
 }
 
 TEST_F(CommandLine, FilesAreTurnedFilteredAndMeasuredWithinABudget) {

@@ -3,6 +3,10 @@
 #include <iostream>
 #include <new>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "cli/options.h"
 #include "cli/ranks.h"
 #include "cli/signals.h"
@@ -40,6 +44,10 @@ int main(int argc, char** argv) {
 #ifndef _WIN32
   // PoCL prints a count of the warnings in clFFT's kernels, unless they are turned off.
   setenv("POCL_EXTRA_BUILD_FLAGS", "-w", 0);
+#endif
+#ifdef __GLIBC__
+  // Each thread's own heap would take 64 MiB of a limited address space.
+  mallopt(M_ARENA_MAX, 1);
 #endif
   voxcl::cli::CleanUpOnSignals();
   int status = voxcl::cli::kFailure;

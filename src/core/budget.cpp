@@ -2,7 +2,6 @@
 
 #include <array>
 #include <exception>
-#include <new>
 
 #include "core/arithmetic.h"
 #include "core/host_memory.h"
@@ -57,15 +56,14 @@ bool ShouldAskHost(const Runtime& runtime, const Demand& demand) {
                     CL_MEM_OBJECT_ALLOCATION_FAILURE);
 }
 
-/// The exception, if the piece ran out of memory.
+/// The exception, if the piece ran out of memory. A std::bad_alloc is final: if it came through a
+/// driver's compiler, the driver still holds its locks.
 std::exception_ptr Attempt(const PiecewiseWork& work, const Region& piece,
                            const Allowance& allowance) {
   try {
     work.run(piece, allowance);
     return nullptr;
   } catch (const OutOfMemory&) {
-    return std::current_exception();
-  } catch (const std::bad_alloc&) {
     return std::current_exception();
   }
 }

@@ -67,6 +67,8 @@ std::uint64_t HostShare() {
   return std::clamp(left - std::min(left, kCompiler), left / 8, left / 2);
 }
 
+bool HasRoomForBinaries() { return HostMemoryLeft(Swap::kCounted) >= 448 * kMebibyte; }
+
 std::size_t HostScratchBytes() {
   constexpr std::uint64_t kShareOfMemory = 32;
   static const std::size_t bytes =

@@ -16,6 +16,9 @@ VOXCL_EXPORT std::uint64_t HostMemoryLeft(Swap swap = Swap::kLeftOut);
 /// The part of that which devices that work in host memory may plan with.
 VOXCL_EXPORT std::uint64_t HostShare();
 
+/// PoCL reserves 256 MiB to hand out a program's binary, and crashes if it cannot.
+bool HasRoomForBinaries();
+
 /// The bytes in which pixels pass between a file and a device.
 VOXCL_EXPORT std::size_t HostScratchBytes();
 

@@ -12,6 +12,7 @@
 #include <sstream>
 #include <vector>
 
+#include "core/host_memory.h"
 #include "core/staged_file.h"
 
 namespace voxcl {
@@ -111,6 +112,14 @@ std::optional<compute::program> ProgramCache::Load(const std::string& key,
 }
 
 compute::program ProgramCache::Compile(const char* source, const std::string& options) const {
+  // A compiler that runs out of memory crashes or hangs. Most of this is for starting it.
+  constexpr std::uint64_t kCompilerBytes = std::uint64_t{160} << 20U;
+  if (compiled_ == 0 && HostMemoryLeft(Swap::kCounted) < kCompilerBytes) {
+    throw DeviceError(
+        fmt::format("compiling kernels for {} needs {}, but the process has {} left", device_.name,
+                    InUnits(kCompilerBytes), InUnits(HostMemoryLeft(Swap::kCounted))),
+        CL_OUT_OF_HOST_MEMORY);
+  }
   return Checked(device_.name, "compile kernels with " + options, [&] {
     compute::program program = compute::program::create_with_source(source, context_);
     const cl_int status =
@@ -126,7 +135,7 @@ compute::program ProgramCache::Compile(const char* source, const std::string& op
 }
 
 void ProgramCache::Store(const std::string& key, const compute::program& program) const {
-  if (directory_.empty()) return;
+  if (directory_.empty() || !HasRoomForBinaries()) return;
   try {
     fs::create_directories(directory_);
     const std::string binary = BinaryOf(program, device_.id);

@@ -4,25 +4,37 @@
 #include <vector>
 
 #include "core/arithmetic.h"
+#include "core/host_memory.h"
 #include "core/require.h"
 
 namespace voxcl {
 
-Fft& Fft::Of(Runtime& runtime, FftEngine engine, FftShape shape) {
+namespace {
+
+bool ChoosesVkFft(const DeviceInfo& device, FftEngine engine) {
   // clFFT aborts the process on a device with smaller work-groups.
   constexpr std::size_t kClFftGroupSize = 64;
-  const DeviceInfo& device = runtime.Info();
-  const bool clfft_runs = device.max_group_size >= kClFftGroupSize;
-  Require(clfft_runs || engine != FftEngine::kClFft,
+  if (engine == FftEngine::kVkFft) return true;
+  if (engine == FftEngine::kAutomatic)
+    return device.type == DeviceType::kGpu || device.max_group_size < kClFftGroupSize ||
+           !HasRoomForBinaries();
+  Require(device.max_group_size >= kClFftGroupSize,
           "clFFT needs work-groups of {}, but {} allows {}; choose VkFFT", kClFftGroupSize,
           device.name, device.max_group_size);
-  const bool vk = engine == FftEngine::kAutomatic ? device.type == DeviceType::kGpu || !clfft_runs
-                                                  : engine == FftEngine::kVkFft;
-  return runtime.Keep<Fft>(fmt::format("fft {} {} {}", vk, shape.length, shape.rows), [&] {
-    std::unique_ptr<Fft> fft = vk ? MakeVkFft(runtime, shape) : MakeClFft(runtime, shape);
-    fft->Verify();
-    return fft;
-  });
+  Require(HasRoomForBinaries(), "the computer has too little memory free for clFFT; choose VkFFT");
+  return false;
+}
+
+}  // namespace
+
+Fft& Fft::Of(Runtime& runtime, FftEngine engine, FftShape shape) {
+  return runtime.Keep<Fft>(
+      fmt::format("fft {} {} {}", static_cast<int>(engine), shape.length, shape.rows), [&] {
+        std::unique_ptr<Fft> fft = ChoosesVkFft(runtime.Info(), engine) ? MakeVkFft(runtime, shape)
+                                                                        : MakeClFft(runtime, shape);
+        fft->Verify();
+        return fft;
+      });
 }
 
 void Fft::Check(int status, const char* action) const {

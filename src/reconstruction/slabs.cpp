@@ -83,19 +83,24 @@ class Worker {
   }
 
   [[nodiscard]] Batching BatchingOf(const Region& slab, const Allowance& allowance) const {
-    constexpr std::uint64_t kBatchDivisor = 4;
+    // Views get what the voxels leave. If that is under a quarter, the slab is too large.
+    constexpr std::uint64_t kLeastDivisor = 4;
+    const std::uint64_t left = allowance.total - std::min(allowance.total, InFlight(slab).total);
     return {runtime_, job_.plan, job_.plan.BandOf(slab),
             LandingsFor(runtime_, job_.projections.InMemory().has_value()),
-            allowance.total / kBatchDivisor};
+            std::max(left, allowance.total / kLeastDivisor)};
   }
 
   [[nodiscard]] Demand VoxelDemand(const Region& slab) const {
     return OutputPiece::DemandOf(runtime_, job_.volume, slab, slab);
   }
 
+  [[nodiscard]] Demand InFlight(const Region& slab) const {
+    return VoxelDemand(slab) + (Overlaps(slab) ? VoxelDemand(slab) : Demand{});
+  }
+
   [[nodiscard]] Demand DemandOf(const Region& slab, const Allowance& allowance) const {
-    return BatchingOf(slab, allowance).demand + VoxelDemand(slab) +
-           (Overlaps(slab) ? VoxelDemand(slab) : Demand{});
+    return BatchingOf(slab, allowance).demand + InFlight(slab);
   }
 
   void Reconstruct(const Region& slab, const Allowance& allowance) {
