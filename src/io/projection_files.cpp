@@ -6,6 +6,7 @@
 #include <cmath>
 #include <future>
 
+#include "core/arithmetic.h"
 #include "core/host_memory.h"
 #include "core/pixel_traits.h"
 #include "core/regions.h"
@@ -130,14 +131,24 @@ ImageSource ProjectionFiles::Source() const {
 
 Image ProjectionFiles::Sample() const {
   constexpr std::size_t kSampledViews = 5;
-  const Region all = format_.grid.Whole();
+  constexpr double kMostPixels = 1024 * 1024;
+  const Size3& size = format_.grid.size;
+  const auto step = static_cast<std::size_t>(
+      std::ceil(std::sqrt(static_cast<double>(size[0] * size[1]) / kMostPixels)));
   ImageFormat format = format_;
-  format.grid.size[2] = std::min(all.size[2], kSampledViews);
+  format.grid.size = {DivideUp(size[0], step), DivideUp(size[1], step),
+                      std::min(size[2], kSampledViews)};
   Image sample(format);
-  for (std::size_t each = 0; each < format.grid.size[2]; ++each) {
-    Read(Layers(all, 2, each * all.size[2] / format.grid.size[2], 1),
-         sample.MutableView().Part(Layers(all, 2, each, 1)));
-  }
+  WithPixel(format.type, [&](auto pixel) {
+    auto* next = sample.Data<decltype(pixel)>();
+    for (std::size_t each = 0; each < format.grid.size[2]; ++each) {
+      const Image view = Read(each * size[2] / format.grid.size[2], 1);
+      for (std::size_t y = 0; y < size[1]; y += step) {
+        for (std::size_t x = 0; x < size[0]; x += step)
+          *next++ = view.Data<decltype(pixel)>()[y * size[0] + x];
+      }
+    }
+  });
   return sample;
 }
 

@@ -81,7 +81,8 @@ class VOXCL_ITK_EXPORT ProjectionFiles {
   /// For Fdk::Run, which then reads only the rows that it needs. It holds a copy of this object.
   [[nodiscard]] ImageSource Source() const;
 
-  /// A few views from all over the scan, for EstimateI0 and LooksLikeCounts.
+  /// A few views from all over the scan, for EstimateI0 and LooksLikeCounts. Larger views than a
+  /// megapixel are thinned to that.
   [[nodiscard]] Image Sample() const;
 
   /// Gives all views to `take` in order, a few at a time. The next ones are read meanwhile.
