@@ -39,6 +39,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS ocl-icd-opencl-dev)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
       "pocl-opencl-icd | opencl-icd, libinsighttoolkit5-dev, libfftw3-dev")
   include(CPack)

@@ -43,7 +43,7 @@ TEST(FilePieces, BoxesAreWhatTheWholeFileHas) {
       const ImageSource source = OpenImage(scratch / name);
       ExpectSameBoxes(source, ReadImage(scratch / name));
       if (name != "a.tif") {
-        EXPECT_EQ(source.InMemory().has_value(), name == "b.nii.gz" || name == "a.nhdr");
+        EXPECT_EQ(source.InMemory().has_value(), name == "b.nii.gz");
       }
     }
   }
@@ -58,11 +58,12 @@ TEST(FilePieces, OtherByteOrdersSkippedHeadersAndLaterVolumesAreFollowed) {
       "MET_SHORT\r\nBinaryData = True\r\nBinaryDataByteOrderMSB = True\r\n";
   WriteText(scratch / "a.mha", meta + "ElementDataFile = LOCAL\r\n" + bytes + "trailing");
   WriteText(scratch / "a.mhd", meta + "HeaderSize = 3\nElementDataFile = a b.raw\n");
+  WriteText(scratch / "b.mhd", meta + "HeaderSize = -1\nElementDataFile = a b.raw\n");
   WriteText(scratch / "a b.raw", "abc" + bytes);
   WriteText(scratch / "a.nrrd",
             "NRRD0004\ntype: short\ndimension: 4\nsizes: 5 4 3 2\nendian: big\nencoding: raw\n\n" +
                 bytes);
-  for (const char* name : {"a.mha", "a.mhd", "a.nrrd"}) {
+  for (const char* name : {"a.mha", "a.mhd", "b.mhd", "a.nrrd"}) {
     SCOPED_TRACE(name);
     const ImageSource source = OpenImage(scratch / name, 1);
     EXPECT_FALSE(source.InMemory());
@@ -75,7 +76,7 @@ TEST(FilePieces, OtherByteOrdersSkippedHeadersAndLaterVolumesAreFollowed) {
 TEST(FilePieces, WritingInPiecesGivesTheSameFile) {
   const Scratch pieces;
   const Scratch whole;
-  for (const std::string name : {"a.mha", "a.mhd", "a.nrrd", "a.nii", "b.nii.gz"}) {
+  for (const std::string name : {"a.mha", "a.mhd", "a.nrrd", "c.nhdr", "a.nii", "b.nii.gz"}) {
     for (const Grid& grid : {ObliqueGrid({37, 23, 11}), ObliqueGrid({37, 23, 1}, 2)}) {
       const Image image = RandomImage({grid, PixelType::kInt16}, 4);
       WriteImage(image, whole / name);

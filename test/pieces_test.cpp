@@ -50,6 +50,28 @@ TEST_P(Pieces, CubicTilesHaveNoSeams) {
       1e-3);
 }
 
+TEST(PieceSizes, AnyBudgetAboveTheLeastServesAStrongShrinking) {
+  const Image image = RandomImage({{{121, 119, 117}}}, 3);
+  const Grid coarse{{11, 10, 9}, {11.5, 12, 13}};
+  for (const Interpolation method : {Interpolation::kLinear, Interpolation::kCubic}) {
+    const Image expected = Resampler(Device(), {method}).Run(image, {}, coarse);
+    for (const std::uint64_t budget : {2500, 7100, 8000}) {
+      const Device device("", {{}, {{"zero_copy", 0}}, {}, budget * kKibibyte});
+      EXPECT_LT(LargestDifference(Values(Resampler(device, {method}).Run(image, {}, coarse)),
+                                  Values(expected)),
+                1e-3);
+    }
+  }
+}
+
+TEST_P(Pieces, AFieldChangesItsGridInTiles) {
+  const Image field = SmoothField(ObliqueGrid({51, 47, 43}), 5);
+  const Grid grid = Grid::Centred({63, 59, 57}, {1.3, 1.1, 1.7});
+  EXPECT_LT(LargestDifference(Values(ResampleField(OpenWithin(900 * kKibibyte), field, grid)),
+                              Values(ResampleField({Open(), field}, grid).Download())),
+            1e-4);
+}
+
 TEST_P(Pieces, WarpsFollowTheFieldIntoTheInput) {
   const Image image = RandomImage({ObliqueGrid({91, 73, 67})}, 5);
   std::vector<double> vectors = Values(SmoothField(image.GetGrid(), 7));

@@ -37,8 +37,7 @@ class ScaleCommand : public CommandLine {
 
   [[nodiscard]] bool HasMpi() {
     return Voxcl("--version", Ranks(1)).status == 0 &&
-           Voxcl(kFdk + std::string("-o probe.mha"), Ranks(1)).error.find("without MPI") ==
-               std::string::npos;
+           Voxcl("fdk -o probe.mha", Ranks(2)).error.find("without MPI") == std::string::npos;
   }
 };
 
@@ -75,7 +74,8 @@ TEST_F(ScaleCommand, ARankThatFailsStopsTheJob) {
   for (const auto& [rank, extra, message] :
        {std::array<std::string, 3>{"1", "--max-memory 1K", "needs at least"},
         {"0", "--max-memory 1K", "needs at least"},
-        {"1", "--origin 0", "another scan"}}) {
+        {"1", "--origin 0", "another scan"},
+        {"1", "--radius 1,1", "another scan"}}) {
     const Outcome outcome =
         Voxcl(kFdk + std::string("-o v.mha"), Ranks(2)
                                                   .append(" sh -c '[ $OMPI_COMM_WORLD_RANK = ")
@@ -89,6 +89,13 @@ TEST_F(ScaleCommand, ARankThatFailsStopsTheJob) {
   }
 }
 
+TEST_F(ScaleCommand, ALoneRankMayRunTwice) {
+  if (!HasMpi()) GTEST_SKIP() << "this needs MPI";
+  EXPECT_THAT(
+      Succeeds(kFdk + std::string("-v -o v.mha"), Ranks(1) + R"( sh -c '"$@" && "$@"' sh)").out,
+      ContainsRegex("rank 0: .*rank 0: "));
+}
+
 TEST_F(ScaleCommand, ABuildWithoutMpiRefusesToBeLaunched) {
   Fails(kFdk + std::string("-o v.mha"), "built without MPI",
         R"(OMPI_COMM_WORLD_SIZE=2 sh -c 'exec "$0"_without_mpi "$@"')");
@@ -98,7 +105,7 @@ TEST_F(ScaleCommand, AStopOrAFullDiskLeavesTheOldFile) {
   WriteText(scratch / "v.mha", "old");
   const std::string long_run =
       kFdk + std::string("-o v.mha --size 1100 --spacing 0.1 --max-memory 3M");
-  for (const std::string signal : {"INT", "TERM"}) {
+  for (const std::string signal : {"INT", "TERM", "PIPE"}) {
     // The signal comes once the staged file is there. A shell starts its jobs with Ctrl-C ignored.
     const Outcome outcome = Voxcl(
         long_run, "sh -c '(until [ -e .voxcl-*/v.mha ]; do sleep 0.05; done; sleep 0.3; kill -" +
@@ -113,7 +120,9 @@ TEST_F(ScaleCommand, AStopOrAFullDiskLeavesTheOldFile) {
 TEST_F(CommandLine, AScanAndAVolumeEachFourTimesTheProcesssMemory) {
   if (Device().Info().type != DeviceType::kCpu) GTEST_SKIP() << "a GPU's driver needs more itself";
   const std::string cap = "ulimit -d 262144; POCL_MAX_PTHREAD_COUNT=2 OMP_NUM_THREADS=2";
-  Succeeds("simulate -o scan.mha -n 65 --size 2040 --spacing 0.2 --ellipsoid 0.02,5,9,0,90,110,90");
+  Succeeds(
+      "simulate -o scan.mha -n 65 --sid 20000 --sdd 20100 --size 2040 --spacing 0.2 --ellipsoid "
+      "0.02,5,9,0,90,110,90");
   const std::string fdk = "fdk -g scan.xml -p . -r scan.mha --spacing 0.3 ";
   Succeeds(fdk + "--size 647 -o large.mha", cap);
   Fails(fdk + "--size 647 -o large.nii.gz", "a .nii.gz file cannot be written in pieces", cap);
@@ -126,6 +135,9 @@ TEST_F(CommandLine, AScanAndAVolumeEachFourTimesTheProcesssMemory) {
   const Image core = OpenImage(scratch / "large.mha").Read({{319, 0, 319}, {9, 647, 9}});
   EXPECT_LT(RelativeRms(Values(core), Values(Read("core.mha"))), 1e-4);
   EXPECT_NEAR(Values(core)[323 * std::size_t{9}], 0.02, 2e-4);
+  const std::string stats = "stats large.mha --median 1 --region 300,0,310,40,647,20";
+  const auto extremes = [](const std::string& out) { return out.substr(out.find("min")); };
+  EXPECT_EQ(extremes(Succeeds(stats, cap).out), extremes(Succeeds(stats).out));
 }
 
 TEST_F(CommandLine, FilesAreTurnedFilteredAndMeasuredWithinABudget) {

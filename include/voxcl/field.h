@@ -22,6 +22,8 @@ VOXCL_EXPORT void RequireField(const ImageFormat& format, const std::string& rol
 
 /// The same field on another grid.
 VOXCL_EXPORT DeviceImage ResampleField(const DeviceImage& field, const Grid& grid);
+/// In tiles that fit.
+VOXCL_EXPORT Image ResampleField(const Device& device, const ImageView& field, const Grid& grid);
 
 /// The field, on the grid of `first`, that moves a point by `first` and then by `second`. Warping
 /// an image with it is warping with `second`, and the result of that with `first`.

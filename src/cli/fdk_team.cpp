@@ -78,12 +78,12 @@ std::string Describe(const FdkReport& report, const std::vector<Device>& devices
 }  // namespace
 
 FdkTeam::FdkTeam() {
-  if (launched_) place_ = ranks::Join();
+  if (ranks::Launched() > 1) place_ = ranks::Join();
   if (!Leads()) Silence();
 }
 
 std::vector<Device> FdkTeam::OpenDevices(const DeviceArguments& given) const {
-  if (!launched_) return voxcl::OpenDevices(given.selector, given.options);
+  if (place_.count == 1) return voxcl::OpenDevices(given.selector, given.options);
   const std::vector<DeviceInfo> all = ListDevices();
   const std::vector<std::size_t> offered =
       SelectDevices(all, given.selector.empty() ? "all" : given.selector, Matches::kEvery);
@@ -105,10 +105,13 @@ std::vector<Device> FdkTeam::OpenDevices(const DeviceArguments& given) const {
 
 void FdkTeam::RequireSameWork(const Scan& scan, const Grid& volume,
                               const std::string& output) const {
-  if (!launched_) return;
-  const std::string work =
-      fmt::format("{} {} {:.6g} {:.6g} {}", output, volume.size, fmt::join(volume.spacing, ","),
-                  fmt::join(volume.origin, ","), scan.projections.Format().grid.size);
+  if (place_.count == 1) return;
+  const Image view = scan.projections.Read(scan.geometry.size() / 2, 1);
+  const std::size_t digest =
+      std::hash<std::string>()(BytesOf(view.Data<char>(), view.Format().Bytes()) +
+                               BytesOf(scan.geometry.data(), scan.geometry.size()));
+  const std::string work = fmt::format("{} {} {} {} {} {}", output, volume.size, volume.spacing,
+                                       volume.origin, volume.direction, digest);
   Require(ranks::Broadcast(work) == work,
           "rank {} has another scan, volume or output than rank 0; under mpirun all ranks share "
           "one reconstruction",
@@ -116,7 +119,7 @@ void FdkTeam::RequireSameWork(const Scan& scan, const Grid& volume,
 }
 
 void FdkTeam::ShareCalibration(Scan& scan) const {
-  if (!launched_) return;
+  if (place_.count == 1) return;
   scan.geometry =
       ValuesIn<ViewGeometry>(ranks::Broadcast(BytesOf(scan.geometry.data(), scan.geometry.size())));
   std::shared_ptr<const Image>& offsets = scan.correction.offsets;
@@ -147,12 +150,13 @@ FdkTeam::Outcome FdkTeam::RunShare(const Fdk& fdk, const std::vector<Device>& de
                                    const ImageSource& projections,
                                    const ImageTarget& target) const {
   const std::optional<Region> share = ShareOf(target.GetGrid());
-  if (!share) return {{}, {fmt::format("rank {}: no voxels, on {}", place_.rank, place_.host)}};
+  const std::string name = ranks::Launched() > 0 ? fmt::format("rank {}", place_.rank) : "work";
+  if (!share) return {{}, {name + ": no voxels"}};
   const FdkReport report = fdk.Run(projections, target, share);
-  const std::string start = launched_ ? fmt::format("rank {}: size {} at {}, on {};", place_.rank,
-                                                    share->size, share->first, place_.host)
-                                      : "work:";
-  return {report, {start + " " + Describe(report, devices)}};
+  const std::string part = place_.count == 1 ? ""
+                                             : fmt::format("size {} at {}, on {}; ", share->size,
+                                                           share->first, place_.host);
+  return {report, {name + ": " + part + Describe(report, devices)}};
 }
 
 FdkTeam::Outcome FdkTeam::Reconstruct(const Fdk& fdk, const std::vector<Device>& devices,

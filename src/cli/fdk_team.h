@@ -46,7 +46,6 @@ class FdkTeam {
   [[nodiscard]] Outcome RunShare(const Fdk& fdk, const std::vector<Device>& devices,
                                  const ImageSource& projections, const ImageTarget& target) const;
 
-  bool launched_ = ranks::WereLaunched();
   ranks::Place place_;
 };
 

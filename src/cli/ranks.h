@@ -17,14 +17,15 @@ struct Place {
   std::string host;
 };
 
-/// By the variables of Open MPI's and MPICH's launchers, since starting MPI takes a while.
-inline bool WereLaunched() {
-  const char* others = std::getenv("PMI_SIZE");
-  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr ||
-         (others != nullptr && std::string(others) != "1");
+/// How many ranks the variables of Open MPI's or MPICH's launcher speak of, or 0. Starting MPI
+/// takes a while, and works only once in each rank of a job.
+inline std::size_t Launched() {
+  const char* count = std::getenv("OMPI_COMM_WORLD_SIZE");
+  if (count == nullptr) count = std::getenv("PMI_SIZE");
+  return count != nullptr ? std::strtoul(count, nullptr, 0) : 0;
 }
 
-/// For a process that was launched so.
+/// For a process that is one of several.
 Place Join();
 
 /// If the process has joined: waits for the others, or on failure ends them all.

@@ -28,8 +28,7 @@ Place Join() {
   Place place;
   Locate(MPI_COMM_WORLD, place.rank, place.count);
   // Under another library's launcher each process believes that it is alone.
-  const char* launched = std::getenv("PMI_SIZE");
-  Require(place.count > 1 || launched == nullptr || std::string(launched) == "1",
+  Require(place.count == Launched(),
           "the launcher belongs to another MPI library than the one voxcl was built with");
 
   MPI_Comm host = MPI_COMM_NULL;

@@ -83,7 +83,7 @@ void WarpCommand::Run() const {
   Image displacements = ReadField(field);
   const Grid grid = GridLike(like, displacements.GetGrid());
   const Output warped(output, preview, {grid, image.Format().type});
-  if (!like.empty()) displacements = ResampleField({chosen, displacements}, grid).Download();
+  if (!like.empty()) displacements = ResampleField(chosen, displacements, grid);
   warped.Write([&](const ImageTarget& target) {
     Resampler(chosen, options).Warp(image, ImageSource(std::move(displacements)), target);
   });

@@ -3,6 +3,10 @@
 #include <csignal>
 #include <thread>
 
+#ifndef _WIN32
+#include <unistd.h>
+#endif
+
 #include "core/staged_file.h"
 
 namespace voxcl::cli {
@@ -22,6 +26,8 @@ void CleanUpOnSignals() {
 // A handler may not touch files or locks, so one thread takes the signals instead.
 void CleanUpOnSignals() {
   std::signal(SIGXFSZ, SIG_IGN);
+  // This one goes to the thread that wrote.
+  std::signal(SIGPIPE, [](int /*number*/) { kill(getpid(), SIGTERM); });
   sigset_t stops;
   sigemptyset(&stops);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {

@@ -7,6 +7,8 @@
 #include "cli/common.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "core/host_memory.h"
+#include "core/regions.h"
 #include "core/require.h"
 
 namespace voxcl::cli {
@@ -35,10 +37,39 @@ ImageSource OpenMask(const std::string& file, const Grid& grid) {
           }};
 }
 
-ImageSource Filtered(const MedianFilter& filter, const ImageSource& image) {
+Image MedianOf(const MedianFilter& filter, const ImageSource& image) {
   Image filtered(image.Format());
   filter.Run(image, ImageTarget(filtered.MutableView()));
-  return ImageSource(std::move(filtered));
+  return filtered;
+}
+
+/// Filters each box when it is asked for.
+ImageSource MedianOnDemand(const MedianFilter& filter, const Size3& radius,
+                           const ImageSource& image) {
+  return {image.Format(), [=](const Region& region, const MutableImageView& pixels) {
+            InLayers(region, 2, HostScratchBytes() / pixels.format.SlicePitch(),
+                     [&](const Region& some) {
+                       const Region box = Widened(some, radius, image.GetGrid().size);
+                       CopyPixels(
+                           ImageView(filter.Run(image.Read(box))).Part(RelativeTo(box, some)),
+                           pixels.Part(RelativeTo(region, some)));
+                     });
+          }};
+}
+
+/// The image, median-filtered if that was asked for, and the device to measure it on.
+std::pair<ImageSource, Device> Prepare(const StatsCommand& given) {
+  const Device device = given.device.Open();
+  const ImageSource image = OpenScalars(given.input, given.volume);
+  if (given.median_radius.empty()) return {image, device};
+  const Size3 radius = PerAxis(given.median_radius, image.GetGrid(), "--median");
+  if (image.Format().Bytes() <= HostShare())
+    return {ImageSource(MedianOf({device, radius}, image)), device};
+  // Both operations then hold a box at once, so each gets half of the budget.
+  DeviceOptions half = given.device.options;
+  half.max_memory = half.max_memory.value_or(device.Info().global_memory) / 2;
+  return {MedianOnDemand({Device(device.Queue(), half), radius}, radius, image),
+          Device(device.Queue(), half)};
 }
 
 std::string Exactly(const Number& number) {
@@ -91,14 +122,11 @@ void PrintText(const ImageSummary& summary, const std::optional<Histogram>& hist
 
 void StatsCommand::Run() const {
   Require(range.size() != 1, "--range takes two numbers, LOW,HIGH");
-  const Device chosen = device.Open();
-  ImageSource image = OpenScalars(input, volume);
-  const Grid grid = image.GetGrid();
+  const auto [image, chosen] = Prepare(*this);
+  const Grid& grid = image.GetGrid();
   Selection selection;
   if (!region.empty()) selection.region = ToRegion(region, grid.dimension);
   if (!mask.empty()) selection.mask = OpenMask(mask, grid);
-  if (!median_radius.empty())
-    image = Filtered(MedianFilter(chosen, PerAxis(median_radius, grid, "--median")), image);
 
   const ImageStatistics statistics(chosen);
   const ImageSummary summary = statistics.Run(image, selection);

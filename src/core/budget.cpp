@@ -10,9 +10,6 @@
 namespace voxcl {
 namespace {
 
-// Cuts fall on multiples of this, or of twice this, which suits the kernels' tiles.
-constexpr std::size_t kShortestSide = 16;
-
 // With this many pieces for each, devices of different speeds end at about the same time.
 constexpr std::size_t kPiecesPerDevice = 3;
 
@@ -22,13 +19,13 @@ using Halves = std::array<Region, 2>;
 std::optional<Halves> BestHalves(const Region& piece, const PiecewiseWork& work,
                                  const Allowance& allowance) {
   constexpr std::array kPenalties{1.25, 1.02, 1.0};
+  const std::size_t side = work.shortest_side;
   std::optional<Halves> best;
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::size_t length = piece.size[axis];
-    if (length <= kShortestSide) continue;
-    const std::size_t cut =
-        RoundUp(length / 2, length > 4 * kShortestSide ? 2 * kShortestSide : kShortestSide);
+    if (length <= side) continue;
+    const std::size_t cut = RoundUp(length / 2, length > 4 * side ? 2 * side : side);
     const Halves halves{Layers(piece, axis, 0, cut), Layers(piece, axis, cut, length)};
     const Demand both = work.demand(halves[0], allowance) + work.demand(halves[1], allowance);
     const double cost = static_cast<double>(both.traffic) * kPenalties[axis];

@@ -47,11 +47,15 @@ void RequireRoom(const Runtime& runtime, const Demand& demand, const std::string
 
 /// An operation that can do any box of its output by itself. It may adapt to its allowance.
 struct PiecewiseWork {
+  static constexpr std::size_t kShortestSide = 16;
+
   std::string name;  ///< As in "the median filter needs ...".
   std::function<Demand(const Region&, const Allowance&)> demand;
   /// After an OutOfMemory this is called again, for the same voxels in smaller pieces.
   std::function<void(const Region&, const Allowance&)> run;
   std::size_t most_voxels = std::numeric_limits<std::size_t>::max();  ///< In a piece.
+  /// Cuts fall on multiples of this, or of twice this, which suits the kernels' tiles.
+  std::size_t shortest_side = kShortestSide;
 };
 
 /// For work that cannot be cut, but takes less memory if it is allowed less.

@@ -154,7 +154,7 @@ Image::Image(const ImageFormat& format)
 void CopyPixels(const ImageView& source, const MutableImageView& target) {
   RequireShape(target.format, source.format, "the target of the copy");
   const Size3& size = source.format.grid.size;
-#pragma omp parallel for if (source.format.Packed().Bytes() > 4 * kMebibyte)
+#pragma omp parallel for if (source.format.Packed().Bytes() > 32 * kMebibyte)
   for (std::size_t row = 0; row < size[1] * size[2]; ++row) {
     const Size3 start{0, row % size[1], row / size[1]};
     std::memcpy(static_cast<std::byte*>(target.data) + target.format.Offset(start),

@@ -47,10 +47,10 @@ std::shared_ptr<void> Runtime::Claim(std::size_t bytes, const std::string& purpo
   RequireAllocatable(bytes, purpose);
   const std::lock_guard lock(memory_->mutex);
   if (memory_->in_use + bytes > budget_) {
-    throw OutOfMemory(
-        fmt::format("{} needs {}, but {} of the budget of {} on {} are in use", purpose,
-                    InUnits(bytes), InUnits(memory_->in_use), InUnits(budget_), info_.name),
-        CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    throw OutOfMemory(fmt::format("{} needs {} on {}, but {} are free, of a budget of {}", purpose,
+                                  InUnits(bytes), info_.name, InUnits(budget_ - memory_->in_use),
+                                  InUnits(budget_)),
+                      CL_MEM_OBJECT_ALLOCATION_FAILURE);
   }
   memory_->in_use += bytes;
   memory_->peak = std::max(memory_->peak, memory_->in_use);

@@ -16,18 +16,26 @@ namespace voxcl {
 namespace fs = std::filesystem;
 namespace {
 
+/// False if the header's `name` is a list or a pattern of files.
+bool Detach(RawPixels& raw, const std::string& name) {
+  raw.file = raw.file.parent_path() / name;
+  std::error_code error;
+  return fs::is_regular_file(raw.file, error);
+}
+
 // Each of these gives where the pixels start, or nothing for a file that is in any way unusual.
 
 std::optional<std::uint64_t> InMetaImage(itk::MetaImageIO& io, RawPixels& raw) {
   const MetaImage& header = *io.GetMetaImagePointer();
   const std::string name = header.ElementDataFileName();
-  if (header.CompressedData() || !header.BinaryData() || header.HeaderSize() < 0) return {};
+  if (header.CompressedData() || !header.BinaryData()) return {};
   raw.big_endian = header.BinaryDataByteOrderMSB();
   if (!boost::iequals(name, "LOCAL")) {
-    raw.file = raw.file.parent_path() / name;
-    std::error_code error;
-    return fs::is_regular_file(raw.file, error) ? std::optional<std::uint64_t>(header.HeaderSize())
-                                                : std::nullopt;
+    if (!Detach(raw, name)) return {};
+    if (header.HeaderSize() >= 0) return header.HeaderSize();
+    // The pixels end the file.
+    const std::uint64_t size = fs::file_size(raw.file);
+    return size - std::min<std::uint64_t>(size, io.GetImageSizeInBytes());
   }
   const std::string head = HeadOf(raw.file);
   const std::size_t end =
@@ -37,15 +45,17 @@ std::optional<std::uint64_t> InMetaImage(itk::MetaImageIO& io, RawPixels& raw) {
 }
 
 std::optional<std::uint64_t> InNrrd(const itk::ImageIOBase& io, RawPixels& raw) {
-  static const std::regex unusual(R"(\r|\n(data ?file|line ?skip|byte ?skip):)", std::regex::icase);
+  static const std::regex unusual(R"(\r|\n(line|byte) ?skip:)", std::regex::icase);
+  static const std::regex detached(R"(\ndata ?file: (.*))", std::regex::icase);
   const std::string head = HeadOf(raw.file);
   const std::size_t end = head.find("\n\n");
-  if (end == std::string::npos) return {};
-  const std::string header = head.substr(0, end + 1);
+  const std::string header = head.substr(0, end) + '\n';
   if (!boost::contains(header, "\nencoding: raw\n") || std::regex_search(header, unusual))
     return {};
   raw.big_endian = io.GetByteOrder() == itk::IOByteOrderEnum::BigEndian;
-  return end + 2;
+  if (std::smatch name; std::regex_search(header, name, detached))
+    return Detach(raw, name[1]) ? std::optional(0) : std::nullopt;
+  return end != std::string::npos ? std::optional(end + 2) : std::nullopt;
 }
 
 std::optional<std::uint64_t> InNifti(const itk::ImageIOBase& io, RawPixels& raw) {

@@ -58,7 +58,7 @@ void RequireHostRoom(const ImageFormat& format) {
   Require(
       format.Bytes() <= left,
       "it must be read whole, which takes {}, but the computer has {} free. Uncompressed {} files "
-      "can be read in pieces",
+      "can be read in pieces, unless they scale their values or skip bytes",
       InUnits(format.Bytes()), InUnits(left), kFormatsInPieces);
 }
 

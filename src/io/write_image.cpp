@@ -1,6 +1,7 @@
 #include <voxcl/itk/image_file.h>
 
 #include <cerrno>
+#include <cstring>
 #include <regex>
 #include <vector>
 
@@ -139,6 +140,8 @@ void WriteImage(const ImageFormat& format, const std::filesystem::path& path,
     return file.Commit();
   }
   Image whole(format.Packed());
+  // The system counts memory only once it is touched, and the work plans with what is left.
+  std::memset(whole.Data(), 0, whole.Format().Bytes());
   produce(ImageTarget(whole.MutableView()));
   WriteImage(whole, path);
 }

@@ -1,7 +1,7 @@
 #include <voxcl/field.h>
 
 #include "core/kernel_sources.h"
-#include "core/operands.h"
+#include "core/pieces.h"
 #include "core/pixel_traits.h"
 #include "core/require.h"
 #include "filter/convolve.h"
@@ -85,6 +85,31 @@ DeviceImage FieldInput(const Device& device, const DeviceImage& field, const std
 DeviceImage ResampleField(const DeviceImage& field, const Grid& grid) {
   return Derive("Compose", FieldInput(field.GetDevice(), field, kField), FieldFormat(grid),
                 MakeDisplacedMap(grid, field.GetGrid()), cl_mem{}, KernelLayout{});
+}
+
+Image ResampleField(const Device& device, const ImageView& field, const Grid& grid) {
+  const ImageSource source = SourceOf(field, kField);
+  RequireSameDimension(field.format.grid, kField, grid, "the result's grid");
+  Image result(FieldFormat(grid));
+
+  Runtime& runtime = device.GetRuntime();
+  const Matrix34 map = IndexMap(grid, {}, field.format.grid);
+  const auto box_of = [&](const Region& tile) {
+    return Widened(BoxReached(map, tile, field.format.grid.size), {1, 1, 1},
+                   field.format.grid.size);
+  };
+  const auto demand = [&](const Region& tile, const Allowance& /*allowance*/) {
+    const std::size_t narrowed = field.format.type == PixelType::kFloat32 ? 0 : 1;
+    return InputPiece::DemandOf(runtime, source, box_of(tile)) +
+           Demand::Buffers(PackedBytes(result.Format(), box_of(tile)), narrowed) +
+           Demand::Buffers(PackedBytes(result.Format(), tile));
+  };
+  const auto run = [&](const Region& tile, const Allowance& /*allowance*/) {
+    const InputPiece input(device, source, box_of(tile));
+    ResampleField(input.OnDevice(), grid.Part(tile)).Download(result.MutableView().Part(tile));
+  };
+  Backlog(grid.Whole()).WorkThrough(runtime, {"resampling the field", demand, run});
+  return result;
 }
 
 DeviceImage ComposeFields(const DeviceImage& first, const DeviceImage& second) {

@@ -55,6 +55,23 @@ Matrix34 IndexMap(const Grid& output, const Affine& transform, const Grid& input
                       to_input.translation().cwiseAbs().maxCoeff());
 }
 
+Region BoxReached(const Matrix34& map, const Region& tile, const Size3& size,
+                  const Eigen::Vector3d& play) {
+  const Eigen::Vector3d half = CentreIndex({tile.size});
+  const Eigen::Vector3d middle = map * (ToEigen(tile.first) + half).homogeneous();
+  const Eigen::Vector3d spread = map.leftCols<3>().cwiseAbs() * half + play;
+  Region box;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto last = static_cast<double>(size[axis] - 1);
+    const auto voxel = [&](double index) {
+      return static_cast<std::size_t>(std::clamp(index, 0.0, last));
+    };
+    box.first[axis] = voxel(std::floor(middle[axis] - spread[axis]));
+    box.size[axis] = voxel(std::ceil(middle[axis] + spread[axis])) + 1 - box.first[axis];
+  }
+  return box;
+}
+
 FixedPointMap ToFixedPoint(Matrix34 map, const Grid& output) {
   const double reach = (map.cwiseAbs() * (2 * CentreIndex(output)).homogeneous()).maxCoeff();
   Require(reach < kLargestPosition && map.cwiseAbs().maxCoeff() < kLargestPosition,

@@ -15,6 +15,11 @@ Affine FromEigen(const Eigen::Affine3d& map);
 /// Takes a voxel of `output` to a continuous index of `input`.
 Matrix34 IndexMap(const Grid& output, const Affine& transform, const Grid& input);
 
+/// The voxels of an input of `size` that surround a tile's look-ups, or the nearest ones. Each
+/// look-up may be off by up to `play` along each axis.
+Region BoxReached(const Matrix34& map, const Region& tile, const Size3& size,
+                  const Eigen::Vector3d& play = Eigen::Vector3d::Zero());
+
 /// Mirrors FixedPointMap in kernels/resample/resample.cl.
 using FixedPointMap = std::array<cl_long4, 3>;
 FixedPointMap ToFixedPoint(Matrix34 map, const Grid& output);

@@ -69,20 +69,10 @@ ResamplePass::ResamplePass(Runtime& runtime, const ImageFormat& input, const Ima
 
 Region ResamplePass::Reach(const Region& tile, const Eigen::AlignedBox3d& displacements) const {
   const Eigen::Matrix3d to_voxels = IndexToPoint(input_).linear().inverse();
-  const Eigen::Vector3d half = CentreIndex({tile.size});
-  const Eigen::Vector3d middle =
-      map_ * (ToEigen(tile.first) + half).homogeneous() + to_voxels * displacements.center();
-  const Eigen::Vector3d spread =
-      map_.leftCols<3>().cwiseAbs() * half + to_voxels.cwiseAbs() * displacements.sizes() / 2;
-  Region box;
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto last = static_cast<double>(input_.size[axis] - 1);
-    const auto voxel = [&](double index) {
-      return static_cast<std::size_t>(std::clamp(index, 0.0, last));
-    };
-    box.first[axis] = voxel(std::floor(middle[axis] - spread[axis]));
-    box.size[axis] = voxel(std::ceil(middle[axis] + spread[axis])) + 1 - box.first[axis];
-  }
+  Matrix34 shifted = map_;
+  shifted.col(3) += to_voxels * displacements.center();
+  const Region box =
+      BoxReached(shifted, tile, input_.size, to_voxels.cwiseAbs() * displacements.sizes() / 2);
   // A voxel to spare absorbs rounding, and leaves every axis that blends two voxels wide.
   const std::size_t margin = 1 + (IsCubic() ? SplineReach(path_.arithmetic) : 0);
   return Widened(box, {margin, margin, IsCubic() && blend_.s[2] == 0 ? 1 : margin}, input_.size);

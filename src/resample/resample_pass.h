@@ -21,6 +21,9 @@ class ResamplePass {
   /// The voxels that a tile depends on, if its field stays within `displacements`.
   [[nodiscard]] Region Reach(const Region& tile, const Eigen::AlignedBox3d& displacements) const;
 
+  /// The most voxels of the input that one of the output steps along an axis.
+  [[nodiscard]] double Stride() const { return map_.leftCols<3>().cwiseAbs().maxCoeff(); }
+
   /// What Run allocates for a box of the input.
   [[nodiscard]] Demand DemandOf(const Region& box) const;
 

@@ -27,11 +27,15 @@ class Tiler {
   }
 
   void Run() {
-    Backlog(whole_).WorkThrough(
-        runtime_,
-        {"the resampling",
-         [this](const Region& tile, const Allowance& allowed) { return DemandOf(tile, allowed); },
-         [this](const Region& tile, const Allowance& allowed) { Resample(tile, allowed); }});
+    PiecewiseWork work{"the resampling",
+                       [this](const Region& tile, const Allowance& allowed) {
+                         return DemandOf(tile, KeepsInput(allowed));
+                       },
+                       [this](const Region& tile, const Allowance& allowed) {
+                         Resample(tile, KeepsInput(allowed));
+                       }};
+    work.shortest_side = SideReaching(PiecewiseWork::kShortestSide);
+    Backlog(whole_).WorkThrough(runtime_, work);
   }
 
  private:
@@ -43,10 +47,26 @@ class Tiler {
     return pass_.Reach(tile, bounds_->Of(tile));
   }
 
-  [[nodiscard]] bool KeepsInput(const Allowance& allowance) const {
+  /// The side of a tile that spans about this many voxels of the input, or fewer.
+  [[nodiscard]] std::size_t SideReaching(std::size_t voxels) const {
+    return DivideUp(voxels, static_cast<std::size_t>(std::max(pass_.Stride(), 1.0)));
+  }
+
+  // Beside the input there must be room for tiles that are not mostly margin.
+  bool KeepsInput(const Allowance& allowance) {
     constexpr std::uint64_t kTilesDivisor = 16;
-    return Allowance{allowance.total - allowance.total / kTilesDivisor, allowance.largest}.Holds(
-        AnyPiece::DemandOf(runtime_, input_, needed_));
+    constexpr std::size_t kLeastSplineSide = 64;
+    const Demand input = AnyPiece::DemandOf(runtime_, input_, needed_);
+    if (input.total == 0 && allowance.Holds(input)) return true;
+    if (allowance.Holds(DemandOf(whole_, true))) return true;
+    const std::size_t side = SideReaching(
+        pass_.DemandOf(needed_).total > 0 ? kLeastSplineSide : PiecewiseWork::kShortestSide);
+    Region middle = whole_;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      middle =
+          Layers(middle, axis, (whole_.size[axis] - std::min(side, whole_.size[axis])) / 2, side);
+    return input.total <= allowance.total - allowance.total / kTilesDivisor &&
+           allowance.Holds(DemandOf(middle, true));
   }
 
   // Finding a field's reach takes a pass over it, so that waits until it saves memory.
@@ -60,8 +80,7 @@ class Tiler {
     return ImageFormat{{tile.size}, PixelType::kFloat32, FormatOf(*field_).components};
   }
 
-  Demand DemandOf(const Region& tile, const Allowance& allowance) {
-    const bool keeps = KeepsInput(allowance);
+  Demand DemandOf(const Region& tile, bool keeps) {
     const Region box = BoxOf(tile, keeps);
     Demand demand = AnyPiece::DemandOf(runtime_, input_, keeps ? needed_ : box);
     if (keeps) demand.traffic = 0;
@@ -81,8 +100,7 @@ class Tiler {
     return {kept_->part.Part(RelativeTo(needed_, box))};
   }
 
-  void Resample(const Region& tile, const Allowance& allowance) {
-    const bool keeps = KeepsInput(allowance);
+  void Resample(const Region& tile, bool keeps) {
     const Region box = BoxOf(tile, keeps);
     const AnyPiece input = Fetch(box, keeps);
     if (target_ == nullptr) {
