@@ -37,10 +37,22 @@ ImageSource OpenMask(const std::string& file, const Grid& grid) {
           }};
 }
 
-Image MedianOf(const MedianFilter& filter, const ImageSource& image) {
-  Image filtered(image.Format());
-  filter.Run(image, ImageTarget(filtered.MutableView()));
-  return filtered;
+/// The result stays on the device if both images fit there.
+AnyImage MedianOf(const Device& device, const Size3& radius, const ImageSource& image) {
+  const MedianFilter filter(device, radius);
+  const std::optional<ImageView>& held = image.InMemory();
+  try {
+    const DeviceImage filtered(device, image.Format().Packed());
+    filter.Run(held ? DeviceImage(device, *held)
+                    : DeviceImage(device, image.Read(image.GetGrid().Whole())),
+               filtered);
+    device.Finish();
+    return filtered;
+  } catch (const OutOfMemory&) {
+    Image filtered(image.Format().Packed());
+    filter.Run(image, ImageTarget(filtered.MutableView()));
+    return ImageSource(std::move(filtered));
+  }
 }
 
 /// Filters each box when it is asked for.
@@ -58,13 +70,11 @@ ImageSource MedianOnDemand(const MedianFilter& filter, const Size3& radius,
 }
 
 /// The image, median-filtered if that was asked for, and the device to measure it on.
-std::pair<ImageSource, Device> Prepare(const StatsCommand& given) {
+std::pair<AnyImage, Device> Prepare(const StatsCommand& given, const ImageSource& image) {
   const Device device = given.device.Open();
-  const ImageSource image = OpenScalars(given.input, given.volume);
   if (given.median_radius.empty()) return {image, device};
   const Size3 radius = PerAxis(given.median_radius, image.GetGrid(), "--median");
-  if (image.Format().Bytes() <= HostShare())
-    return {ImageSource(MedianOf({device, radius}, image)), device};
+  if (image.Format().Bytes() <= HostShare()) return {MedianOf(device, radius, image), device};
   // Both operations then hold a box at once, so each gets half of the budget.
   DeviceOptions half = given.device.options;
   half.max_memory = half.max_memory.value_or(device.Info().global_memory) / 2;
@@ -122,12 +132,13 @@ void PrintText(const ImageSummary& summary, const std::optional<Histogram>& hist
 
 void StatsCommand::Run() const {
   Require(range.size() != 1, "--range takes two numbers, LOW,HIGH");
-  const auto [image, chosen] = Prepare(*this);
-  const Grid& grid = image.GetGrid();
+  const ImageSource input_image = OpenScalars(input, volume);
+  const Grid& grid = input_image.GetGrid();
   Selection selection;
   if (!region.empty()) selection.region = ToRegion(region, grid.dimension);
   if (!mask.empty()) selection.mask = OpenMask(mask, grid);
 
+  const auto [image, chosen] = Prepare(*this, input_image);
   const ImageStatistics statistics(chosen);
   const ImageSummary summary = statistics.Run(image, selection);
   std::optional<Histogram> histogram;
