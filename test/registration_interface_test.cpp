@@ -43,6 +43,17 @@ TEST(Registration, StartsFromATransformAFieldOrTheCentres) {
             0.25 * kVoxel);
 }
 
+TEST(Registration, PitchesThatAreSpeltOutChangeNothing) {
+  const Image fixed = Scene({FixedGrid(2)}, Bend(3, 2));
+  const Image moving = Scene({MovingGrid(2)});
+  const auto spelt_out = [](const ImageView& image) {
+    return image.Part(image.format.grid.Whole());
+  };
+  const Registration registration{Device()};
+  EXPECT_EQ(Values(registration.Run(spelt_out(fixed), spelt_out(moving)).field),
+            Values(registration.Run(fixed, moving).field));
+}
+
 TEST(Registration, ReportsWhatItsFieldHoldsAndKeepsWithinItsMemory) {
   const Image fixed = Scene({SceneGrid({97, 91, 89}, {1.2, 1.2, 1.2})}, Bend(5));
   const Image moving = Scene(fixed.Format());

@@ -93,7 +93,7 @@ void LevelSource::Shrink(double voxel, const Buffer& level, const Buffer& scratc
   const std::array<const Buffer*, 3> targets{&level, &more, &scratch};
   ImagePart from = image;
   for (std::size_t axis = grid.dimension; axis-- > 0;) {
-    ImagePart to(targets[axis]->Memory(), from.format, kPlaneMargin);
+    ImagePart to(targets[axis]->Memory(), from.format.Packed(), kPlaneMargin);
     to.format.grid.size[axis] = shrunk.size[axis];
     Shrinking shrinking = AlongAxis(axis, grid, shrunk);
     if (axis + 1 == grid.dimension) {
