@@ -26,6 +26,7 @@ add_library(voxcl
   core/host_memory.cpp
   core/image.cpp
   core/image_stream.cpp
+  core/interruption.cpp
   core/kernel.cpp
   core/keys.cpp
   core/operands.cpp
@@ -74,6 +75,7 @@ add_library(voxcl
   reconstruction/scan_survey.cpp
   reconstruction/slabs.cpp
   reconstruction/tiling.cpp
+  reconstruction/vector_scan.cpp
   reconstruction/view_frame.cpp
   reconstruction/volume_finisher.cpp
   registration/block_search.cpp

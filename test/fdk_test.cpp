@@ -38,6 +38,27 @@ TEST_P(FdkTest, MatchesReferenceWithBothFftEngines) {
   }
 }
 
+TEST_P(FdkTest, MatchesReferenceWithSlicesAcrossTheAxis) {
+  Scan scan;
+  scan.volume.direction = {1, 0, 0, 0, 0, 1, 0, -1, 0};
+  scan.volume.origin = {scan.volume.origin[0], scan.volume.origin[2], -scan.volume.origin[1]};
+  EXPECT_LT(ErrorAgainstReference(Open(), scan), kExact);
+}
+
+TEST_P(FdkTest, AnInterruptedStreamRefusesToGoOn) {
+  const Scan scan;
+  const Device device = Open();
+  const Image views = scan.Projections();
+  FdkStream stream(Fdk(device, scan.geometry), views.Format(),
+                   DeviceImage(device, ImageFormat{scan.volume}));
+  {
+    const Interruption interruption([] { throw std::range_error("stop"); });
+    EXPECT_THROW(stream.Add(views), std::range_error);
+  }
+  EXPECT_REFUSED(stream.Add(views), InvalidArgument, "cannot go on");
+  EXPECT_LT(ErrorAgainstReference(device, scan), kExact);
+}
+
 TEST_P(FdkTest, MatchesReferenceWithAllNineParametersVarying) {
   const Device device = Open();
   for (unsigned seed = 0; seed < 6; ++seed) {

@@ -29,6 +29,9 @@ class VOXCL_EXPORT DeviceImage {
   [[nodiscard]] const Grid& GetGrid() const { return format_.grid; }
   [[nodiscard]] cl_mem Memory() const;
 
+  /// The same pixels, taken to lie on another grid of the same size.
+  [[nodiscard]] DeviceImage PlacedOn(const Grid& grid) const;
+
   /// Waits for queued work and copies the pixels to the host.
   [[nodiscard]] Image Download() const;
   void Download(const MutableImageView& target) const;

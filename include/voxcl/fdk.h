@@ -109,7 +109,9 @@ class VOXCL_EXPORT FdkStream {
   FdkStream& operator=(const FdkStream&) = delete;
 
   /// Takes the next views of the geometry. Host pixels may be reused as soon as this returns.
+  /// After an exception other than a refusal of the views, the stream cannot go on.
   void Add(const ImageView& views);
+  void Add(const ImageSource& views);
   void Add(const DeviceImage& views);
 
   /// A new image with the reconstruction from the views so far.

@@ -82,6 +82,9 @@ struct VOXCL_EXPORT Grid {
   /// The voxels of `region`, where they lie. Throws InvalidArgument unless all are in this grid.
   [[nodiscard]] Grid Part(const Region& region) const;
 
+  /// The same stretch of space, to the nearest voxel, around the same centre.
+  [[nodiscard]] Grid WithSpacing(const Vector3& new_spacing) const;
+
   /// Whether both have the same voxels, to within a thousandth of a voxel.
   [[nodiscard]] bool Matches(const Grid& other) const;
 };

@@ -24,6 +24,8 @@ class VOXCL_EXPORT ImageSource {
   /// The pixels are not copied, so they must outlive the source.
   explicit ImageSource(const ImageView& image);
   explicit ImageSource(Image&& image);
+  /// Each read waits for queued work, and downloads its box.
+  explicit ImageSource(const DeviceImage& image);
 
   [[nodiscard]] const ImageFormat& Format() const { return format_; }
   [[nodiscard]] const Grid& GetGrid() const { return format_.grid; }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <voxcl/correction.h>
 #include <voxcl/export.h>
-#include <voxcl/image.h>
+#include <voxcl/image_stream.h>
+#include <voxcl/progress.h>
 #include <voxcl/scan_geometry.h>
 
 #include <vector>
@@ -10,6 +12,10 @@ namespace voxcl {
 
 // What can be learnt about a scan from its pixels, before it is reconstructed. This runs on the
 // host. Views have one component.
+
+/// A few views from all over the scan, for the next two. Each is thinned to about `most_pixels`.
+VOXCL_EXPORT Image SampleViews(const ImageSource& projections, std::size_t views = 5,
+                               std::size_t most_pixels = std::size_t{1} << 20U);
 
 /// The level of the brightest large group of pixels, which is air if the views show any.
 VOXCL_EXPORT double EstimateI0(const ImageView& views);
@@ -48,5 +54,10 @@ class VOXCL_EXPORT ScanSurvey {
   std::vector<double> sum_;
   std::vector<std::vector<float>> central_lines_;
 };
+
+/// Makes that pass over raw projections. `progress` counts views.
+VOXCL_EXPORT ScanSurvey SurveyScan(const Device& device, const ImageSource& projections,
+                                   const ScanGeometry& geometry, const Correction& correction,
+                                   const Progress& progress = {});
 
 }  // namespace voxcl

@@ -19,4 +19,5 @@
 #include <voxcl/scan_geometry.h>
 #include <voxcl/scan_survey.h>
 #include <voxcl/statistics.h>
+#include <voxcl/vector_scan.h>
 #include <voxcl/warp.h>

@@ -121,9 +121,6 @@ struct PairArguments {
   ResampleOptions resampling;
 };
 
-/// In the order of Metric.
-inline constexpr std::array kMetricNames{"lncc", "mind", "ssd"};
-
 struct RegisterCommand : PairArguments {
   std::string initial_transform;
   std::string inverse;

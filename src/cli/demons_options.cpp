@@ -30,16 +30,9 @@ void AddSchedule(CLI::App& parser, DemonsCommand& command) {
 
 void AddSettings(CLI::App& parser, DemonsCommand& command) {
   DemonsSettings& settings = command.options.settings;
-  AddChoice(parser, "--variant", settings.variant,
-            {{"classic", DemonsVariant::kClassic},
-             {"symmetric", DemonsVariant::kSymmetric},
-             {"diffeomorphic", DemonsVariant::kDiffeomorphic}},
+  AddChoice(parser, "--variant", settings.variant, kDemonsVariants,
             "Which of ITK's filters [classic]");
-  AddChoice(parser, "--gradient", settings.gradient,
-            {{"symmetric", DemonsGradient::kSymmetric},
-             {"fixed", DemonsGradient::kFixed},
-             {"warped-moving", DemonsGradient::kWarpedMoving},
-             {"mapped-moving", DemonsGradient::kMappedMoving}},
+  AddChoice(parser, "--gradient", settings.gradient, kDemonsGradients,
             "What the force follows [fixed for classic, else symmetric]");
   AddList(parser, "--sigma", command.field_sigma, 3,
           "Smoothing of the field in voxels, or X,Y,Z; 0 for none");

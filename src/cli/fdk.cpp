@@ -49,21 +49,11 @@ void ProtectInputs(const FdkCommand& command, const Scan& scan) {
   if (!command.geometry_output.empty()) const StagedFile writable(command.geometry_output);
 }
 
-ScanSurvey Survey(const Device& device, const Scan& scan) {
-  ScanSurvey survey(scan.geometry, scan.projections.Format().grid);
-  const Progress progress = ProgressBar("Surveying");
-  std::size_t done = 0;
-  scan.projections.ForEach([&](const ImageView& views) {
-    survey.Add(ToLineIntegrals(device, views, scan.correction));
-    progress(done += views.format.grid.size[2], scan.geometry.size());
-  });
-  return survey;
-}
-
 void Calibrate(const FdkCommand& command, const Device& device, Scan& scan) {
   const bool find_centre = command.find_centre || (scan.nikon && scan.nikon->axis_is_offset);
   if (!find_centre && !command.rings) return;
-  const ScanSurvey survey = Survey(device, scan);
+  const ScanSurvey survey = SurveyScan(device, scan.projections.Source(), scan.geometry,
+                                       scan.correction, ProgressBar("Surveying"));
   if (command.rings) scan.correction.offsets = std::make_shared<const Image>(survey.RingOffsets());
   if (!find_centre) return;
   scan.geometry = ShiftedAcrossAxis(scan.geometry, survey.FindCentre());

@@ -73,13 +73,7 @@ void AddIntensity(CLI::App& parser, FdkCommand& command) {
 }
 
 void AddFilter(CLI::App& parser, FdkOptions& options) {
-  AddChoice(parser, "--window", options.window,
-            {{"ram-lak", RampWindow::kRamLak},
-             {"shepp-logan", RampWindow::kSheppLogan},
-             {"cosine", RampWindow::kCosine},
-             {"hamming", RampWindow::kHamming},
-             {"hann", RampWindow::kHann}},
-            "The ramp's window [ram-lak]");
+  AddChoice(parser, "--window", options.window, kRampWindows, "The ramp's window [ram-lak]");
   parser.add_option("--cutoff", options.cut_off, "Where it ends; 1 is Nyquist")
       ->capture_default_str();
   const auto hann = [&options](double cut_off) {
@@ -97,8 +91,7 @@ void AddFilter(CLI::App& parser, FdkOptions& options) {
   parser.add_flag("--limited-angle", options.limited_angle, "Go on with an arc that is too short");
   parser.add_flag_callback(
       "--nodisplaced", [&options] { options.half_fan = false; }, "Apply no half-fan weights");
-  AddChoice(parser, "--fft", options.fft,
-            {{"clfft", FftEngine::kClFft}, {"vkfft", FftEngine::kVkFft}},
+  AddChoice(parser, "--fft", options.fft, kFftEngines,
             "The FFT library [vkfft on a GPU, else clfft]");
 }
 

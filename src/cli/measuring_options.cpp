@@ -59,8 +59,7 @@ void AddCentroid(CLI::App& app) {
                    "A text file with such a sigma for each reference")
       ->excludes(window)
       ->needs("--reference");
-  AddChoice(*parser, "--precision", options.precision,
-            {{"float", SumPrecision::kFloat}, {"double", SumPrecision::kDouble}},
+  AddChoice(*parser, "--precision", options.precision, kSumPrecisions,
             "Of the sums [double for wide pixel types, if the device has it]");
   parser->add_option("-o,--output", command->output, "A .csv or .json file [standard output]");
   parser->add_flag("--json", command->json, "Write JSON");

@@ -1,25 +1,9 @@
 #include "cli/options.h"
 
-#include <cmath>
-#include <regex>
+#include "core/host_memory.h"
 
 namespace voxcl::cli {
 namespace {
-
-std::uint64_t ParseBytes(const std::string& text) {
-  static const std::regex size(R"(([0-9]{0,18}\.?[0-9]{1,18}) ?(?:([kmgt])i?)?b?)");
-  constexpr int kBitsPerUnit = 10;
-  const std::string lower = CLI::detail::to_lower(text);
-  std::smatch parts;
-  const double bytes =
-      !std::regex_match(lower, parts, size)
-          ? 0
-          : std::ldexp(std::stod(parts[1]),
-                       kBitsPerUnit * static_cast<int>(std::string(" kmgt").find(parts[2])));
-  if (bytes < 1 || bytes >= 0x1p63)
-    throw CLI::ValidationError("--max-memory", "give a size such as 256M or 1.5G, not " + text);
-  return static_cast<std::uint64_t>(bytes);
-}
 
 void AddDevices(CLI::App& app) {
   const auto [parser, command] =
@@ -82,6 +66,8 @@ void AddDevice(CLI::App& parser, DeviceArguments& device) {
       ->envname("VOXCL_DEVICE");
   const auto set_budget = [&device](const std::string& text) {
     device.options.max_memory = ParseBytes(text);
+    if (!device.options.max_memory)
+      throw CLI::ValidationError("--max-memory", "give a size such as 256M or 1.5G, not " + text);
   };
   parser
       .add_option_function<std::string>(
@@ -96,10 +82,7 @@ void AddPreview(CLI::App& parser, std::string& preview) {
 }
 
 void AddInterpolation(CLI::App& parser, ResampleOptions& options) {
-  AddChoice(parser, "--interp,--interpolation", options.interpolation,
-            {{"nearest", Interpolation::kNearest},
-             {"linear", Interpolation::kLinear},
-             {"cubic", Interpolation::kCubic}},
+  AddChoice(parser, "--interp,--interpolation", options.interpolation, kInterpolations,
             "How values between voxels are found; nearest for labels [linear]");
   parser.add_option("--fill", options.fill, "The value outside the input")->capture_default_str();
 }

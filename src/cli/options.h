@@ -1,13 +1,13 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <map>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "cli/commands.h"
+#include "core/choices.h"
 
 namespace voxcl::cli {
 
@@ -56,8 +56,8 @@ CLI::Option* AddList(CLI::App& parser, const char* name, std::vector<Value>& val
 }
 
 template <class Value>
-void AddChoice(CLI::App& parser, const char* name, Value& value,
-               const std::map<std::string, Value>& choices, const char* help) {
+void AddChoice(CLI::App& parser, const char* name, Value& value, const Choices<Value>& choices,
+               const char* help) {
   parser
       .add_option_function<std::string>(
           name, [&value, choices](const std::string& choice) { value = choices.at(choice); }, help)

@@ -10,6 +10,7 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/preview.h"
+#include "core/choices.h"
 #include "core/require.h"
 #include "core/staged_file.h"
 
@@ -97,7 +98,7 @@ void PrintJson(const RegistrationReport& report, const char* metric) {
 }
 
 void PrintReport(const RegisterCommand& given, const RegistrationReport& report) {
-  const char* metric = kMetricNames.at(static_cast<std::size_t>(given.options.metric));
+  const std::string metric = WordFor(kMetrics, given.options.metric);
   if (given.json) return PrintJson(report, metric);
   fmt::print(
       "similarity ({}): {:.4g} before, {:.4g} after\noverlap: {:.3g}% of the fixed image\n"

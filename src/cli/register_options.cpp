@@ -15,15 +15,9 @@ void AddRegister(CLI::App& app) {
       "--preview", command->preview,
       "A PNG of the fixed image in magenta and the moving one in green, before and after");
   parser->add_flag("--json", command->json, "Print the report as JSON");
-  AddChoice(*parser, "--transform", options.transform,
-            {{"rigid", TransformKind::kRigid},
-             {"affine", TransformKind::kAffine},
-             {"deformable", TransformKind::kDeformable}},
+  AddChoice(*parser, "--transform", options.transform, kTransformKinds,
             "Where to stop [deformable]");
-  AddChoice(*parser, "--metric", options.metric,
-            {{kMetricNames[0], Metric::kLocalCorrelation},
-             {kMetricNames[1], Metric::kMind},
-             {kMetricNames[2], Metric::kSquaredDifference}},
+  AddChoice(*parser, "--metric", options.metric, kMetrics,
             "Local correlation; MIND-SSC, for two modalities; or squared differences [lncc]");
   parser
       ->add_option("--stiffness", options.stiffness,

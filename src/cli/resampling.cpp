@@ -1,8 +1,6 @@
 #include <voxcl/field.h>
 #include <voxcl/itk/transform_file.h>
 
-#include <cmath>
-
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/inputs.h"
@@ -32,22 +30,6 @@ RotationOptions OptionsFor(const RotateCommand& given, std::size_t dimension) {
   return options;
 }
 
-/// The same stretch of space, to the nearest voxel, around the same centre.
-Grid WithSpacing(const Grid& grid, const Vector3& spacing) {
-  Grid respaced = grid;
-  Vector3 first_voxel{};
-  for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
-    const auto length = static_cast<double>(grid.size[axis]);
-    const double step = spacing[axis] / grid.spacing[axis];
-    const double count = std::clamp(std::round(length / step), 1.0, 0x1p62);
-    respaced.size[axis] = static_cast<std::size_t>(count);
-    respaced.spacing[axis] = spacing[axis];
-    first_voxel[axis] = (length - 1 - (count - 1) * step) / 2;
-  }
-  respaced.origin = grid.PointAt(first_voxel);
-  return respaced;
-}
-
 }  // namespace
 
 void RotateCommand::Run() const {
@@ -63,7 +45,7 @@ void ResampleCommand::Run() const {
   RequireApart({{"-o", output, 0}, {"--preview", preview}}, {input, transform, like});
   const ImageSource image = OpenScalars(input, volume);
   Grid grid = GridLike(like, image.GetGrid());
-  if (!spacing.empty()) grid = WithSpacing(grid, PerAxis(spacing, grid, "--spacing"));
+  if (!spacing.empty()) grid = grid.WithSpacing(PerAxis(spacing, grid, "--spacing"));
   const Output resampled(output, preview, {grid, image.Format().type});
 
   const Resampler resampler(device.Open(), options);

@@ -52,6 +52,14 @@ DeviceImage::DeviceImage(Device device, const ImageFormat& format, cl_mem buffer
 
 cl_mem DeviceImage::Memory() const { return buffer_->Memory(); }
 
+DeviceImage DeviceImage::PlacedOn(const Grid& grid) const {
+  DeviceImage placed = *this;
+  placed.format_.grid = grid;
+  RequireShape(format_, placed.format_, "the image to place");
+  placed.format_.Validate();
+  return placed;
+}
+
 Image DeviceImage::Download() const {
   Image image(format_.Packed());
   Download(image.MutableView());

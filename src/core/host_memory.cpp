@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <regex>
 #include <sstream>
 
 #include "core/arithmetic.h"
@@ -79,6 +82,23 @@ std::size_t HostScratchBytes() {
 std::string InUnits(std::uint64_t bytes) {
   return bytes < 10 * kMebibyte ? fmt::format("{} KiB", DivideUp(bytes, kKibibyte))
                                 : fmt::format("{} MiB", DivideUp(bytes, kMebibyte));
+}
+
+std::optional<std::uint64_t> ParseBytes(const std::string& text) {
+  constexpr int kBitsPerUnit = 10;
+  constexpr std::size_t kLongest = 40;
+  static const std::regex size(R"(([0-9]{0,18}\.?[0-9]{1,18}) ?(?:([kmgt])i?)?b?)");
+  const std::string lower = boost::to_lower_copy(text, std::locale::classic());
+  std::smatch parts;
+  if (text.size() > kLongest || !std::regex_match(lower, parts, size)) return std::nullopt;
+  std::istringstream digits(parts[1]);
+  digits.imbue(std::locale::classic());
+  double count = 0;
+  digits >> count;
+  const double bytes =
+      std::ldexp(count, kBitsPerUnit * static_cast<int>(std::string(" kmgt").find(parts[2])));
+  if (bytes < 1 || bytes >= 0x1p63) return std::nullopt;
+  return static_cast<std::uint64_t>(bytes);
 }
 
 }  // namespace voxcl

@@ -3,6 +3,7 @@
 #include <voxcl/export.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace voxcl {
@@ -24,5 +25,8 @@ VOXCL_EXPORT std::size_t HostScratchBytes();
 
 /// Such as "12 MiB", for messages.
 VOXCL_EXPORT std::string InUnits(std::uint64_t bytes);
+
+/// Reads a size such as "256M" or "1.5 GiB". Units are binary.
+VOXCL_EXPORT std::optional<std::uint64_t> ParseBytes(const std::string& text);
 
 }  // namespace voxcl

@@ -117,6 +117,22 @@ Grid Grid::Part(const Region& region) const {
   return part;
 }
 
+Grid Grid::WithSpacing(const Vector3& new_spacing) const {
+  Grid respaced = *this;
+  std::copy_n(new_spacing.begin(), dimension, respaced.spacing.begin());
+  ValidateGrid(respaced);
+  Vector3 first_voxel{};
+  for (std::size_t axis = 0; axis < dimension; ++axis) {
+    const auto length = static_cast<double>(size[axis]);
+    const double step = new_spacing[axis] / spacing[axis];
+    const double count = std::clamp(std::round(length / step), 1.0, 0x1p62);
+    respaced.size[axis] = static_cast<std::size_t>(count);
+    first_voxel[axis] = (length - 1 - (count - 1) * step) / 2;
+  }
+  respaced.origin = PointAt(first_voxel);
+  return respaced;
+}
+
 bool Grid::Matches(const Grid& other) const {
   constexpr double kVoxels = 1e-3;
   const Eigen::Affine3d to_other = IndexToPoint(other).inverse() * IndexToPoint(*this);

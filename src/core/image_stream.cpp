@@ -5,6 +5,7 @@
 
 #include "core/operands.h"
 #include "core/require.h"
+#include "core/runtime.h"
 
 namespace voxcl {
 namespace {
@@ -21,6 +22,23 @@ Callback Serialised(Callback callback) {
   };
 }
 
+/// A plain blocking read has the least delay, which counts most for a small box. It takes a slice
+/// at a time, because OpenCL wants a slice pitch of whole rows.
+void ReadBox(const DeviceImage& image, const Region& box, const MutableImageView& pixels) {
+  const Size3 size{pixels.format.RowBytes(), box.size[1], 1};
+  const std::size_t pitch = image.Format().RowPitch();
+  Runtime& runtime = image.GetDevice().GetRuntime();
+  for (std::size_t z = 0; z < box.size[2]; ++z) {
+    const std::size_t start = image.Format().Offset({box.first[0], box.first[1], box.first[2] + z});
+    runtime.Checked("read a box of an image", [&] {
+      runtime.Queue().enqueue_read_buffer_rect(
+          compute::buffer(image.Memory()), Size3{start % pitch, start / pitch, 0}.data(),
+          Size3{}.data(), size.data(), pitch, 0, 0, 0,
+          static_cast<std::byte*>(pixels.data) + z * pixels.format.SlicePitch());
+    });
+  }
+}
+
 }  // namespace
 
 ImageSource::ImageSource(const ImageFormat& format, Reader reader)
@@ -35,6 +53,11 @@ ImageSource::ImageSource(const ImageView& image) : format_(image.format), view_(
 ImageSource::ImageSource(Image&& image) : ImageSource(ImageView(image)) {
   owned_ = std::make_shared<const Image>(std::move(image));
 }
+
+ImageSource::ImageSource(const DeviceImage& image)
+    : ImageSource(image.Format(), [image](const Region& region, const MutableImageView& pixels) {
+        ReadBox(image, region, pixels);
+      }) {}
 
 void ImageSource::Read(const Region& region, const MutableImageView& pixels) const {
   RequireShape(pixels.format, format_.Part(region), "the target of the read");

@@ -72,6 +72,7 @@ Size3 Kernel::InWholeGroups(const Size3& items) const {
 }
 
 void Kernel::Enqueue(const Size3& items) {
+  CheckInterruption();
   const Size3 global = InWholeGroups(items);
   const cl_int status = clEnqueueNDRangeKernel(runtime_->Queue(), kernel_, 3, nullptr,
                                                global.data(), group_.data(), 0, nullptr, nullptr);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/arithmetic.h"
+#include "core/interruption.h"
 #include "core/regions.h"
 #include "core/runtime.h"
 
@@ -169,15 +170,18 @@ inline std::size_t LaunchVoxels(const Runtime& runtime, std::size_t steps) {
 /// Cuts work on `size` voxels into launches that are short enough: across the last axis, and then
 /// the middle one, at multiples of `unit`.
 template <class Launch>
-void InShortLaunches(const Runtime& runtime, const Size3& size, const Size3& unit,
-                     std::size_t steps, const Launch& launch) {
+void InShortLaunches(Runtime& runtime, const Size3& size, const Size3& unit, std::size_t steps,
+                     const Launch& launch) {
   const std::size_t rows = LaunchVoxels(runtime, steps) / size[0];
   const auto in_units = [&](std::size_t layers, std::size_t axis) {
     return layers >= size[axis] ? layers
                                 : std::max<std::size_t>(layers / unit[axis], 1) * unit[axis];
   };
   InLayers({{}, size}, 2, in_units(rows / size[1], 2), [&](const Region& slices) {
-    InLayers(slices, 1, in_units(rows / slices.size[2], 1), launch);
+    InLayers(slices, 1, in_units(rows / slices.size[2], 1), [&](const Region& part) {
+      launch(part);
+      StayInterruptible(runtime, part.VoxelCount() * steps);
+    });
   });
 }
 

@@ -26,7 +26,7 @@ constexpr std::array kSettings{
     Setting{"copy_threads", &Tuning::copy_threads, 12, 12},
     // The work in one launch for each compute unit, where a step is one bilinear look-up. Some
     // systems reset a GPU whose launch lasts two seconds, and this takes a fraction of one.
-    Setting{"launch_steps", &Tuning::launch_steps, 1U << 28U, 1U << 28U},
+    Setting{"launch_steps", &Tuning::launch_steps, 1U << 28U, 1U << 26U},
     // Whether small images get the 64-bit offsets that large ones need.
     Setting{"wide_index", &Tuning::wide_index, 0, 0, 0},
     // Whether kernels may use one vendor's instructions where the device has them.

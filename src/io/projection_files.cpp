@@ -1,5 +1,6 @@
 #include <voxcl/itk/image_file.h>
 #include <voxcl/itk/projection_files.h>
+#include <voxcl/scan_survey.h>
 
 #include <algorithm>
 
@@ -129,28 +130,7 @@ ImageSource ProjectionFiles::Source() const {
           }};
 }
 
-Image ProjectionFiles::Sample() const {
-  constexpr std::size_t kSampledViews = 5;
-  constexpr double kMostPixels = 1024 * 1024;
-  const Size3& size = format_.grid.size;
-  const auto step = static_cast<std::size_t>(
-      std::ceil(std::sqrt(static_cast<double>(size[0] * size[1]) / kMostPixels)));
-  ImageFormat format = format_;
-  format.grid.size = {DivideUp(size[0], step), DivideUp(size[1], step),
-                      std::min(size[2], kSampledViews)};
-  Image sample(format);
-  WithPixel(format.type, [&](auto pixel) {
-    auto* next = sample.Data<decltype(pixel)>();
-    for (std::size_t each = 0; each < format.grid.size[2]; ++each) {
-      const Image view = Read(each * size[2] / format.grid.size[2], 1);
-      for (std::size_t y = 0; y < size[1]; y += step) {
-        for (std::size_t x = 0; x < size[0]; x += step)
-          *next++ = view.Data<decltype(pixel)>()[y * size[0] + x];
-      }
-    }
-  });
-  return sample;
-}
+Image ProjectionFiles::Sample() const { return SampleViews(Source()); }
 
 void ProjectionFiles::ForEach(const std::function<void(const ImageView&)>& take) const {
   const std::size_t views = format_.grid.size[2];

@@ -2,12 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "core/arithmetic.h"
 #include "core/require.h"
 
 namespace voxcl {
 namespace {
+
+/// The kernel is fastest with y along the rotation axis. If z is nearer to that, the two change
+/// places, and so do their pitches.
+ImageFormat WithAxisAlongY(ImageFormat volume) {
+  Grid& grid = volume.grid;
+  Eigen::Map<RowMajor3> direction(grid.direction.data());
+  if (std::abs(direction(1, 2)) <= std::abs(direction(1, 1))) return volume;
+  std::tie(volume.row_pitch, volume.slice_pitch) =
+      std::pair(volume.SlicePitch(), volume.RowPitch());
+  std::swap(grid.size[1], grid.size[2]);
+  std::swap(grid.spacing[1], grid.spacing[2]);
+  direction.col(1).swap(direction.col(2));
+  return volume;
+}
 
 /// Each view's matrix from a voxel, counted from the centre, to the stored filtered view.
 /// Counting from the centre keeps the terms small, and so precise in float.
@@ -48,8 +63,9 @@ Backprojector::Backprojector(const ScanPlan& plan, const FilteredViews& views,
     : runtime_(volume.GetDevice().GetRuntime()),
       views_(views),
       volume_(std::move(volume)),
-      matrices_(VoxelMatrices(plan, views.layout, first_line, volume_.GetGrid())),
-      tiling_(ChooseTiling(runtime_, matrices_, volume_.GetGrid())),
+      walked_(WithAxisAlongY(volume_.Format())),
+      matrices_(VoxelMatrices(plan, views.layout, first_line, walked_.grid)),
+      tiling_(ChooseTiling(runtime_, matrices_, walked_.grid)),
       kernel_(MakeKernel()),
       device_matrices_(runtime_.Allocate(ToKernelMatrices(matrices_), "the views' matrices")) {}
 
@@ -58,11 +74,11 @@ Kernel Backprojector::MakeKernel() const {
   Require(tiling_.run % tuning.lanes == 0, "the tuning setting fdk_run must be a multiple of {}",
           tuning.lanes);
   const double extent = std::max(views_.layout.last.s[0], views_.layout.last.s[1]);
-  const bool level = IsConstantAlongY(matrices_, 2, extent, volume_.GetGrid());
+  const bool level = IsConstantAlongY(matrices_, 2, extent, walked_.grid);
   const BuildOptions options =
       BuildOptions(runtime_)
           .Define("LEVEL", level)
-          .Define("UPRIGHT", level && IsConstantAlongY(matrices_, 0, 1, volume_.GetGrid()))
+          .Define("UPRIGHT", level && IsConstantAlongY(matrices_, 0, 1, walked_.grid))
           .Define("COLUMNS", tuning.fdk_columns)
           .Define("RUN", tiling_.run)
           .Define("AMPERE", tuning.ampere)
@@ -74,7 +90,7 @@ Kernel Backprojector::MakeKernel() const {
 
 void Backprojector::Add(std::size_t first_view, std::size_t count) {
   const Tuning& tuning = runtime_.GetTuning();
-  const Size3& size = volume_.GetGrid().size;
+  const Size3& size = walked_.grid.size;
   // Launches run over x, z and y, in that order.
   InShortLaunches(
       runtime_, {size[0], size[2], size[1]}, {1, kernel_.Group()[1], tiling_.run}, count,
@@ -82,8 +98,7 @@ void Backprojector::Add(std::size_t first_view, std::size_t count) {
         const auto launch = [&](std::size_t items, const auto&... patch) {
           kernel_.Launch({items, part.size[1], DivideUp(part.size[2], tiling_.run)}, views_.memory,
                          views_.layout, device_matrices_, Int(first_view), Int(count), volume_,
-                         LayoutOf(volume_.Format()), Int(part.first[2]), Int(part.first[1]),
-                         patch...);
+                         LayoutOf(walked_), Int(part.first[2]), Int(part.first[1]), patch...);
         };
         if (!tuning.gpu_style) return launch(DivideUp(size[0], tuning.fdk_columns));
         launch(size[0], LocalMemory{tiling_.patch_pitch * tiling_.patch_rows * sizeof(cl_float)},

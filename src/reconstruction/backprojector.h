@@ -27,6 +27,7 @@ class Backprojector {
   Runtime& runtime_;
   const FilteredViews& views_;
   DeviceImage volume_;
+  ImageFormat walked_;  ///< The volume, with its axes as the kernel takes them.
   std::vector<Matrix34> matrices_;
   Tiling tiling_;
   Kernel kernel_;

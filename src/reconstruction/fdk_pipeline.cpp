@@ -65,8 +65,11 @@ void FdkPipeline::Add(const ImageSource& views) {
   });
 }
 
-DeviceImage FdkPipeline::Preview() {
+void FdkPipeline::Flush() {
   if (received_ > added_) Backproject();
+}
+
+DeviceImage FdkPipeline::Preview() {
   DeviceImage preview(voxels_.GetDevice(), voxels_.Format().Packed());
   if (added_ == 0) runtime_.FillWithZeros(preview.Memory(), preview.Format().Bytes());
   if (added_ == plan_.Views()) {

@@ -29,6 +29,8 @@ class FdkPipeline {
   void Add(const ImageSource& views);
   [[nodiscard]] std::size_t Received() const { return received_; }
 
+  /// Backprojects a batch that is not full yet, so that a preview has it.
+  void Flush();
   DeviceImage Preview();
   void Finish();
 

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <optional>
 
-#include "core/operands.h"
+#include "core/pieces.h"
 #include "core/require.h"
 #include "reconstruction/fdk_pipeline.h"
 
@@ -21,14 +21,29 @@ struct FdkStream::State {
     ImageFormat expected{plan.stack.grid, plan.stack.type};
     expected.grid.size[2] = count;
     RequireShape(stack, expected, kProjections);
-    Require(pipeline->Received() + count <= plan.Views(),
+    Require(Intact().Received() + count <= plan.Views(),
             "the geometry has {} views, but {} were given", plan.Views(),
             pipeline->Received() + count);
+  }
+
+  /// After a failure or an interruption, some views may be in the volume in part.
+  [[nodiscard]] FdkPipeline& Intact() const {
+    Require(!broken, "an earlier call did not finish, so this reconstruction cannot go on");
+    return *pipeline;
+  }
+
+  template <class Work>
+  void Advance(const Work& work) {
+    FdkPipeline& intact = Intact();
+    broken = true;
+    work(intact);
+    broken = false;
   }
 
   FdkPlan plan;
   DeviceImage volume;
   std::unique_ptr<FdkPipeline> pipeline;
+  bool broken = false;
 };
 
 // Views do not come twice, so this is the only time at which the work can be planned again.
@@ -51,10 +66,11 @@ FdkStream::FdkStream(const Fdk& fdk, const ImageFormat& detector, const DeviceIm
 
 FdkStream::~FdkStream() = default;
 
-void FdkStream::Add(const ImageView& views) {
-  RequireHostImage(views.format, views.data, kProjections);
-  state_->RequireViews(views.format);
-  state_->pipeline->Add(ImageSource(views));
+void FdkStream::Add(const ImageView& views) { Add(SourceOf(views, kProjections)); }
+
+void FdkStream::Add(const ImageSource& views) {
+  state_->RequireViews(views.Format());
+  state_->Advance([&](FdkPipeline& pipeline) { pipeline.Add(views); });
 }
 
 void FdkStream::Add(const DeviceImage& views) {
@@ -62,13 +78,16 @@ void FdkStream::Add(const DeviceImage& views) {
   state_->RequireViews(views.Format());
   RequireInput(volume.GetDevice(), views, kProjections);
   RequireOutput(volume.GetDevice(), volume, volume.Format(), kVolume, {&views});
-  state_->pipeline->Add(views);
+  state_->Advance([&](FdkPipeline& pipeline) { pipeline.Add(views); });
 }
 
-DeviceImage FdkStream::Preview() { return state_->pipeline->Preview(); }
+DeviceImage FdkStream::Preview() {
+  state_->Advance([](FdkPipeline& pipeline) { pipeline.Flush(); });
+  return state_->pipeline->Preview();
+}
 
 void FdkStream::Finish() {
-  Require(state_->pipeline->Received() == state_->plan.Views(),
+  Require(state_->Intact().Received() == state_->plan.Views(),
           "the geometry has {} views, but only {} were given", state_->plan.Views(),
           state_->pipeline->Received());
   state_->pipeline->Finish();

@@ -3,6 +3,9 @@
 #include <cmath>
 
 #include "core/arithmetic.h"
+#include "core/operands.h"
+#include "core/pixel_traits.h"
+#include "core/regions.h"
 #include "core/require.h"
 
 namespace voxcl {
@@ -30,6 +33,28 @@ std::vector<float> AllPixels(const Image& views) {
 }
 
 }  // namespace
+
+Image SampleViews(const ImageSource& projections, std::size_t views, std::size_t most_pixels) {
+  RequireComponents(projections.Format(), "the projection stack");
+  const Size3& size = projections.GetGrid().size;
+  const auto step = static_cast<std::size_t>(
+      std::ceil(std::sqrt(DivideUp(size[0] * size[1], std::max<std::size_t>(most_pixels, 1)))));
+  ImageFormat format = projections.Format().Packed();
+  format.grid.size = {DivideUp(size[0], step), DivideUp(size[1], step), std::min(size[2], views)};
+  Image sample(format);
+  WithPixel(format.type, [&](auto pixel) {
+    auto* next = sample.Data<decltype(pixel)>();
+    for (std::size_t each = 0; each < format.grid.size[2]; ++each) {
+      const Image view =
+          projections.Read(Layers({{}, size}, 2, each * size[2] / format.grid.size[2], 1));
+      for (std::size_t y = 0; y < size[1]; y += step) {
+        for (std::size_t x = 0; x < size[0]; x += step)
+          *next++ = view.Data<decltype(pixel)>()[y * size[0] + x];
+      }
+    }
+  });
+  return sample;
+}
 
 double EstimateI0(const ImageView& views) {
   // Noise and a tube's heel effect spread air over about this share of its level.

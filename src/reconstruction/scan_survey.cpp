@@ -5,7 +5,9 @@
 #include <optional>
 
 #include "core/arithmetic.h"
+#include "core/host_memory.h"
 #include "core/operands.h"
+#include "core/regions.h"
 #include "core/require.h"
 #include "reconstruction/line_grid.h"
 #include "reconstruction/view_frame.h"
@@ -232,6 +234,19 @@ Image ScanSurvey::RingOffsets() const {
                                                       static_cast<double>(geometry_.size()));
   }
   return offsets;
+}
+
+ScanSurvey SurveyScan(const Device& device, const ImageSource& projections,
+                      const ScanGeometry& geometry, const Correction& correction,
+                      const Progress& progress) {
+  const Grid& stack = projections.GetGrid();
+  ScanSurvey survey(geometry, stack);
+  InLayers(stack.Whole(), 2, HostScratchBytes() / ImageFormat{stack}.SlicePitch(),
+           [&](const Region& views) {
+             survey.Add(ToLineIntegrals(device, projections.Read(views), correction));
+             if (progress) progress(views.first[2] + views.size[2], stack.size[2]);
+           });
+  return survey;
 }
 
 }  // namespace voxcl

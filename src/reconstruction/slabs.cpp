@@ -165,7 +165,10 @@ FdkReport RunOnThreads(Job& job, const std::vector<Device>& devices) {
       }));
     }
     for (std::future<FdkReport>& worker : workers) {
-      while (worker.wait_for(kPause) != std::future_status::ready) job.progress.Report();
+      while (worker.wait_for(kPause) != std::future_status::ready) {
+        CheckInterruption();
+        job.progress.Report();
+      }
       report.Merge(worker.get());
     }
     job.progress.Report();

@@ -64,6 +64,7 @@ void DemonsKernels::LaunchOverField(const char* name, const Arguments&... argume
 
 void DemonsKernels::SmoothAndFinish(const Smoothing& smoothing, Finish finish,
                                     const PassBuffers& buffers) {
+  StayInterruptible(runtime_, grid_.VoxelCount() * kSmoothingSteps);
   const std::size_t radius = smoothing.Radius();
   Kernel& kernel = radius > 0 ? Cached(kSmoothingPass, finish, radius, problem_.moving)
                               : BesideMain("FinishUnsmoothed", problem_.moving);

@@ -39,6 +39,7 @@ class LevelKernels {
   void Smooth(Pass pass, const Smoothing& smoothing, const Arguments&... arguments) {
     Launch(Cached(pass, smoothing.Radius()), SmoothingItems(runtime_, grid_.size), arguments...,
            smoothing.ForKernel());
+    StayInterruptible(runtime_, grid_.VoxelCount() * kSmoothingSteps);
   }
 
   /// Waits for the totals of the last launch that kept any.

@@ -26,6 +26,9 @@ struct Smoothing {
 Kernel SmoothingKernel(Runtime& runtime, const char* source, BuildOptions options,
                        std::size_t radius);
 
+/// The work for one voxel, in the units of launch_steps.
+inline constexpr std::size_t kSmoothingSteps = 16;
+
 /// The work-items with which the pass covers `size` voxels.
 Size3 SmoothingItems(const Runtime& runtime, const Size3& size);
 
