@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from library import VARIANTS, Voxcl
+
 from measure import Array, Run, installed, median_seconds, report
 
 SHAPES = {"odd": (91, 173, 211), "128": (128,) * 3, "256": (256,) * 3, "512": (512,) * 3}

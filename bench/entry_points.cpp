@@ -169,6 +169,18 @@ const char* TimeDemons(const Volume* fixed, const Volume* moving, int iterations
   });
 }
 
+const char* TimeRegistration(const Volume* fixed, const Volume* moving, void* field,
+                             Timing* timing) {
+  return Guarded([&] {
+    const Registration registration(*device);
+    const DeviceImage fixed_image(*device, fixed->View());
+    const DeviceImage moving_image(*device, moving->View());
+    const auto resident = [&] { return registration.Run(fixed_image, moving_image); };
+    Measure(*timing, resident().field, field, resident,
+            [&] { return registration.Run(fixed->View(), moving->View()); });
+  });
+}
+
 const char* TimeRotation(const Volume* volume, const Vector3* degrees, int interpolation,
                          void* rotated, Timing* timing) {
   return Guarded([&] {

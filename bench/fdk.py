@@ -9,6 +9,7 @@ import numpy as np
 from fdk_peers import run_astra, run_plastimatch, run_rtk
 from fdk_workloads import PHANTOM_RADIUS, SDD, SID, WORKLOADS, Workload
 from library import Orbit, Voxcl
+
 from measure import installed, median_seconds, report
 
 # The peers differ at the detector's rim, and ASTRA interpolates with 8-bit weights.

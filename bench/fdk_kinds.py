@@ -3,6 +3,7 @@
 import numpy as np
 from fdk_workloads import PHANTOM_RADIUS, SDD, SID, WORKLOADS
 from library import Orbit, Voxcl
+
 from measure import Run, report
 
 # Each kind samples the phantom's edges differently, so block means are compared.

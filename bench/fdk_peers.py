@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from fdk_workloads import SDD, SID, Workload
+
 from measure import Array, Run, median_seconds
 
 

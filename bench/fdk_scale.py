@@ -21,6 +21,7 @@ ROUNDING = 1e-5
 I0 = 60000  # As in entry_points.cpp.
 ORBIT = Orbit(SID, SDD, arc=360)
 SAMPLED = slice(None, None, 32)
+MPIRUN = "env POCL_MAX_PTHREAD_COUNT=1 mpirun --allow-run-as-root --oversubscribe"
 
 
 def time_reconstruction(voxcl: Voxcl, stack: Array, work: Workload, tool: str) -> Run:
@@ -31,9 +32,8 @@ def time_reconstruction(voxcl: Voxcl, stack: Array, work: Workload, tool: str) -
     seconds = median_seconds(
         voxcl.repeats, lambda: voxcl.reconstruct(stack, work, ORBIT), warm_up=False
     )
-    print(
-        f"{tool}: {slabs} slabs, {read / stack.nbytes:.2f} of the scan read, {peak // MEBIBYTE} MiB on the device"
-    )
+    share = read / stack.nbytes
+    print(f"{tool}: {slabs} slabs, {share:.2f} of the scan read, {peak // MEBIBYTE} MiB on device")
     return Run(tool, sample, {"host": seconds})
 
 
@@ -106,7 +106,7 @@ def two_ranks(scan: str, voxcl: Voxcl, _with_peers: bool) -> bool:
         folder = Path(name)
         command = simulate_files(voxcl, work, folder)
         for ranks in (2, 1):
-            launcher = f"env POCL_MAX_PTHREAD_COUNT=1 mpirun --allow-run-as-root --oversubscribe -n {ranks}"
+            launcher = f"{MPIRUN} -n {ranks}"
             seconds = median_seconds(voxcl.repeats, partial(call, voxcl, folder, command, launcher))
             runs.append(
                 Run("one rank", read_volume(folder / "out.mha", work.volume), {"files": seconds})

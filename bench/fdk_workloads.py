@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from measure import Array
 
 SID, SDD = 1000.0, 1500.0

@@ -57,13 +57,13 @@ class Voxcl:
         self.repeats = repeats
         self.program = library.resolve().parent.parent / "bin" / "voxcl"
         self.environment = os.environ | ({"VOXCL_DEVICE": selector} if selector else {})
-        self._selector, self._tuning = selector, tuning
+        self.selector, self._tuning = selector, tuning
         self.reopen()
 
     def reopen(self, budget: int = 0, tuning: str = "") -> None:
         name, is_gpu = ctypes.c_char_p(), ctypes.c_int()
         settings = f"{self._tuning} {tuning}".replace("=", " ").replace(",", " ").encode()
-        options = (self._selector.encode(), settings, ctypes.c_uint64(budget))
+        options = (self.selector.encode(), settings, ctypes.c_uint64(budget))
         self._call("Open", *options, ctypes.byref(name), ctypes.byref(is_gpu))
         self.name = (name.value or b"").decode()
         self.is_gpu = bool(is_gpu.value)
@@ -96,6 +96,12 @@ class Voxcl:
             _address(field),
         )
         return self._time("TimeDemons", field, *arguments)
+
+    def register(self, fixed: Array, moving: Array) -> Run:
+        field = np.empty((*fixed.shape, 3), np.float32)
+        return self._time(
+            "TimeRegistration", field, _volume(fixed), _volume(moving), _address(field)
+        )
 
     def rotate(self, volume: Array, degrees: tuple[float, float, float], interpolation: str) -> Run:
         rotated = np.empty_like(volume)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from library import Voxcl
+
 from measure import Array, Run, installed, median_seconds, report
 
 SHAPES = {"odd": (97, 331, 413), "250": (250,) * 3, "512": (512,) * 3, "700": (700,) * 3}

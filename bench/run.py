@@ -9,6 +9,7 @@ import fdk
 import fdk_kinds
 import fdk_scale
 import measuring
+import python_overhead
 import rotation
 import spots
 import warp
@@ -25,6 +26,7 @@ BENCHMARKS = {
     "warp": warp,
     "measure": measuring,
     "spots": spots,
+    "python": python_overhead,
 }
 MEASURING = [
     *("measure:stats-512-float32", "measure:stats-512-uint16", "spots:60x16"),

@@ -3,8 +3,9 @@
 import numpy as np
 from demons import waves
 from library import Voxcl
-from measure import Array, Run, installed, median_seconds, report
 from rotation import SHAPES
+
+from measure import Array, Run, installed, median_seconds, report
 
 WORKLOADS = SHAPES
 TOLERANCE = 1e-3

@@ -153,6 +153,10 @@ embed_kernel(IntensityKernels core/kernel_sources.h registration/intensity.cl)
 embed_kernel(PoseSearchKernels core/kernel_sources.h registration/pose_search.cl)
 embed_kernel(PyramidKernels core/kernel_sources.h registration/levels.cl)
 
+if(VOXCL_WITH_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(VOXCL_WITH_ITK)
   add_subdirectory(itk)
   add_subdirectory(cli)

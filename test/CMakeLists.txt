@@ -53,3 +53,10 @@ add_dependencies(voxcl_tests voxcl_cli voxcl_without_mpi)
 
 gtest_discover_tests(voxcl_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600
                      ENVIRONMENT VOXCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+
+if(VOXCL_WITH_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME Python COMMAND Python::Interpreter -B -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python PROPERTIES TIMEOUT 1200 COST 1000 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;VOXCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+endif()
