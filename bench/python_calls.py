@@ -39,10 +39,12 @@ def fdk(voxcl: Voxcl, side: int) -> Pair:
     work = Workload((side,) * 3, 397 / side, (side,) * 3, 256 / side)
     geometry = package.Geometry.circular(side, SID, SDD)
     stack = np.asarray(package.project(package.shepp_logan(), geometry, side, work.pixel))
-    options: Any = {"pixel_size": work.pixel, "size": side, "spacing": work.voxel}
+    reconstruct = package.Fdk(
+        geometry, pixel_size=work.pixel, size=side, spacing=work.voxel, device=voxcl.selector
+    )
     return Pair(
         lambda: voxcl.fdk(stack, work, Orbit(SID, SDD, arc=360)),
-        lambda views, **more: package.fdk(views, geometry, **options, **more),
+        lambda views, out=None, **_: reconstruct(views, out=out),
         (stack,),
         takes_out=True,
     )

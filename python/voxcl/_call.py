@@ -19,6 +19,8 @@ from ._toolkits import is_pyopencl
 
 
 def _place(inputs: Sequence[Operand], spacing: PerAxis | None, origin: PerAxis | None) -> None:
+    if spacing is None and origin is None and len(inputs) == 1:
+        return
     plain = [each for each in inputs if each.grid is None]
     if spacing is not None or origin is not None:
         if not plain:
@@ -55,17 +57,18 @@ class Call:
         _place(images, spacing, origin)
         self.inputs, self.out = inputs, out
         self.grid = like if isinstance(like, Grid) else images[0 if like is None else -1].place
-        self.has_geometry = like is self.grid or any(each.grid for each in images)
-        homes = [each.own_device() for each in inputs if each.on_device]
+        self.has_geometry = like is self.grid or bool(images[0].grid or images[-1].grid)
         self.stays = inputs[0].on_device if on_device is None else on_device
+        self.resident = False
+        for each in inputs:
+            if each.on_device:
+                self.resident = True
+                device = each.own_device() if device is None else device
         if out is not None:
             self.stays = isinstance(out, DeviceImage) or is_pyopencl(out)
-            homes += (
-                [out.device if isinstance(out, DeviceImage) else out.queue] if self.stays else []
-            )
-        self.resident = self.stays or bool(homes)
-        if device is None:
-            device = next((home for home in homes if home is not None), None)
+            if self.stays and device is None:
+                device = out.device if isinstance(out, DeviceImage) else out.queue
+        self.resident |= self.stays
         self.devices = open_devices(device)
         self.device = self.devices[0]
 

@@ -15,18 +15,27 @@ DeviceInfo = _core.DeviceInfo
 
 _by_queue: weakref.WeakValueDictionary[int, Device] = weakref.WeakValueDictionary()
 _opening = threading.Lock()
-_driver_owner: int | None = None
+_driver_state = "unused"
+
+
+def _note_fork() -> None:
+    global _driver_state
+    _driver_state = "unused" if _driver_state == "unused" else "forked"
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 def claim_driver() -> None:
     """A driver's threads do not survive a fork, so a child that used it would hang."""
-    global _driver_owner
-    _driver_owner = _driver_owner or os.getpid()
-    if _driver_owner != os.getpid():
+    global _driver_state
+    if _driver_state == "forked":
         raise DeviceError(
             "OpenCL was started before this process was forked; "
             "use multiprocessing's 'spawn' or 'forkserver' method"
         )
+    _driver_state = "used"
 
 
 def devices() -> list[DeviceInfo]:
@@ -101,19 +110,14 @@ def _queue_address(queue: Any) -> int:
     return int(queue.int_ptr)
 
 
-@lru_cache
-def _positions(selectors: str) -> list[int]:
-    claim_driver()
-    return _core.select_devices(selectors)
-
-
 # Names that mean one device must give one object, or images could not pass from call to call.
 _opened: dict[int, Device] = {}
 
 
+@lru_cache
 def _open_listed(selectors: str) -> list[Device]:
     with _opening:
-        positions = _positions(selectors or os.environ.get("VOXCL_DEVICE", ""))
+        positions = _core.select_devices(selectors or os.environ.get("VOXCL_DEVICE", ""))
         for position in positions:
             if position not in _opened:
                 _opened[position] = Device(position)

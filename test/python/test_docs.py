@@ -26,5 +26,6 @@ def test_a_pages_code_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
 def test_the_breathing_example_finds_the_motion(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = runpy.run_path(str(ROOT / "examples" / "breathing.py"))
-    assert names["tumour_shift"] == pytest.approx((0, -7, 0), abs=0.5)
+    half_a_voxel = names["plane"].spacing[0] / 2
+    assert names["tumour_shift"] == pytest.approx((0, -7, 0), abs=half_a_voxel)
     assert (tmp_path / "breathing.png").stat().st_size > 10000
