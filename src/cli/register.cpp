@@ -87,7 +87,7 @@ Image Overlay(const DevicePair& images, const RegistrationOptions& options, cons
   return OverlayPreview(images.fixed.Download(), before, moved.Download());
 }
 
-void PrintJson(const RegistrationReport& report, const char* metric) {
+void PrintJson(const RegistrationReport& report, const std::string& metric) {
   fmt::print(
       "{{\"metric\": \"{}\", \"similarity_before\": {:.6g}, \"similarity_after\": {:.6g}, "
       "\"overlap_percent\": {:.6g}, \"largest_displacement\": {:.6g}, \"folded_percent\": {:.6g}, "
