@@ -33,6 +33,7 @@ add_library(voxcl
   core/pieces.cpp
   core/pinned_image.cpp
   core/pixel_options.cpp
+  core/plain_numbers.cpp
   core/program_cache.cpp
   core/runtime.cpp
   core/staged_file.cpp

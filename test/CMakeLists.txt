@@ -6,6 +6,7 @@ add_executable(voxcl_tests
   centroid_test.cpp
   command_line.cpp
   command_line_test.cpp
+  concurrency_test.cpp
   correction_test.cpp
   demons_test.cpp
   demons_variants_test.cpp
@@ -23,10 +24,12 @@ add_executable(voxcl_tests
   itk_fdk_filter_test.cpp
   itk_resample_filter_test.cpp
   itk_resampling_reference.cpp
+  locale_test.cpp
   measure_command_test.cpp
   measure_reference.cpp
   median_test.cpp
   pieces_test.cpp
+  property_test.cpp
   real_data_test.cpp
   real_registration_test.cpp
   register_command_test.cpp

@@ -1,6 +1,5 @@
 #include "io/image_io.h"
 
-#include <fmt/format.h>
 #include <gdcmTrace.h>
 #include <itkImageIOFactory.h>
 // Registers the readers and writers that the build names.
@@ -10,7 +9,6 @@
 #include <cmath>
 #include <map>
 #include <mutex>
-#include <regex>
 
 #include "core/require.h"
 #include "io/dicom_probe.h"
@@ -87,17 +85,6 @@ void SelectWholeImage(itk::ImageIOBase& io) {
     region.SetSize(axis, io.GetDimensions(axis));
   }
   io.SetIORegion(region);
-}
-
-void ThrowFileError(const char* action, const std::filesystem::path& path,
-                    const std::string& cause) {
-  // ITK starts with the class and address of the thrower, breaks lines, and may list hundreds
-  // of types.
-  static const std::regex noise(R"(\s*\n\s*|(itk::|ITK )ERROR: (\w+\(\w+\): )?)");
-  static const std::regex spaces(" +");
-  throw FileError(std::regex_replace(fmt::format("cannot {} {}: {:.600}", action, path.string(),
-                                                 std::regex_replace(cause, noise, " ")),
-                                     spaces, " "));
 }
 
 }  // namespace voxcl

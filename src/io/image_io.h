@@ -1,7 +1,6 @@
 #pragma once
 
 #include <itkImageIOBase.h>
-#include <voxcl/error.h>
 #include <voxcl/image.h>
 
 #include <filesystem>
@@ -19,21 +18,5 @@ ImageFormat FormatOf(const itk::ImageIOBase& io, std::optional<std::size_t> volu
 
 /// Makes `io` read or write the whole image.
 void SelectWholeImage(itk::ImageIOBase& io);
-
-/// `action` is "read" or "write".
-[[noreturn]] void ThrowFileError(const char* action, const std::filesystem::path& path,
-                                 const std::string& cause);
-
-/// Runs ITK calls, and turns their exception into one line that names the file.
-template <class Calls>
-decltype(auto) OnFile(const char* action, const std::filesystem::path& path, Calls&& calls) {
-  try {
-    return calls();
-  } catch (const itk::ExceptionObject& error) {
-    ThrowFileError(action, path, error.GetDescription());
-  } catch (const InvalidArgument& error) {
-    ThrowFileError(action, path, error.what());
-  }
-}
 
 }  // namespace voxcl

@@ -8,8 +8,8 @@
 
 #include "core/require.h"
 #include "core/staged_file.h"
-#include "io/image_io.h"
 #include "io/number_table.h"
+#include "io/on_file.h"
 #include "io/text_lines.h"
 
 namespace voxcl {

@@ -9,6 +9,7 @@
 #include "io/dicom_series.h"
 #include "io/image_io.h"
 #include "io/inspect.h"
+#include "io/on_file.h"
 #include "io/raw_pixels.h"
 #include "io/reader_guards.h"
 #include "io/text_matrix.h"

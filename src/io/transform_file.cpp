@@ -17,6 +17,7 @@
 #include "core/require.h"
 #include "io/byte_reader.h"
 #include "io/image_io.h"
+#include "io/on_file.h"
 #include "io/text_lines.h"
 
 namespace voxcl {

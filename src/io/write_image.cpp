@@ -11,6 +11,7 @@
 #include "core/staged_file.h"
 #include "io/grow_file.h"
 #include "io/image_io.h"
+#include "io/on_file.h"
 #include "io/text_matrix.h"
 
 namespace voxcl {

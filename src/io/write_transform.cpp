@@ -6,6 +6,7 @@
 #include "core/require.h"
 #include "core/staged_file.h"
 #include "io/image_io.h"
+#include "io/on_file.h"
 
 namespace voxcl {
 namespace {

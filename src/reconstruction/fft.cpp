@@ -5,6 +5,7 @@
 
 #include "core/arithmetic.h"
 #include "core/host_memory.h"
+#include "core/plain_numbers.h"
 #include "core/require.h"
 
 namespace voxcl {
@@ -30,6 +31,7 @@ bool ChoosesVkFft(const DeviceInfo& device, FftEngine engine) {
 Fft& Fft::Of(Runtime& runtime, FftEngine engine, FftShape shape) {
   return runtime.Keep<Fft>(
       fmt::format("fft {} {} {}", static_cast<int>(engine), shape.length, shape.rows), [&] {
+        const PlainNumbers plain;
         std::unique_ptr<Fft> fft = ChoosesVkFft(runtime.Info(), engine) ? MakeVkFft(runtime, shape)
                                                                         : MakeClFft(runtime, shape);
         fft->Verify();

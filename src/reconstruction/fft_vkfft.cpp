@@ -1,7 +1,9 @@
-#include <mutex>
+#include <clocale>
 
 #include "reconstruction/fft.h"
 
+// VkFFT would switch the whole process's locale, and restore it from memory that the switch frees.
+#define setlocale(category, name) static_cast<const char*>(nullptr)
 #define VKFFT_BACKEND 3  // OpenCL
 #include <vkFFT.h>
 
@@ -30,10 +32,6 @@ class VkFft : public Fft {
     configuration.fft_zeropad_right[0] = shape.length;
     // Tabulated twiddle factors: the devices' fast sines are too coarse for a ramp filter.
     configuration.useLUT = 1;
-
-    // VkFFT switches the process's locale while it writes its kernels.
-    static std::mutex planning;
-    const std::lock_guard lock(planning);
     Check(initializeVkFFT(&application_, configuration), "compile a plan");
   }
 
