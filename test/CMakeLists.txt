@@ -3,6 +3,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_executable(voxcl_tests
+  bad_input_test.cpp
   centroid_test.cpp
   command_line.cpp
   command_line_test.cpp
@@ -56,6 +57,12 @@ add_dependencies(voxcl_tests voxcl_cli voxcl_without_mpi)
 
 gtest_discover_tests(voxcl_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600
                      ENVIRONMENT VOXCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+
+# PoCL can imitate a device with small work-groups and little memory.
+add_test(NAME Properties.OnASmallDevice COMMAND voxcl_tests --gtest_filter=Properties.*GpuStyle
+         --gtest_shuffle --gtest_random_seed=1)
+set_tests_properties(Properties.OnASmallDevice PROPERTIES TIMEOUT 600 COST 500 ENVIRONMENT
+  "POCL_MAX_WORK_GROUP_SIZE=16;POCL_MEMORY_LIMIT=1;VOXCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
 
 if(VOXCL_WITH_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)

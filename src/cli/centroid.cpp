@@ -1,7 +1,6 @@
 #include <voxcl/itk/image_file.h>
 #include <voxcl/itk/point_file.h>
 
-#include <boost/algorithm/string.hpp>
 #include <map>
 #include <set>
 
@@ -10,6 +9,7 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/spot_preview.h"
+#include "core/extension.h"
 #include "core/require.h"
 #include "core/staged_file.h"
 
@@ -63,9 +63,8 @@ std::vector<PixelPoint> FindReferences(const CentroidCommand& given, const Devic
 void CheckTable(const std::string& file) {
   if (file.empty()) return;
   static const std::set<std::string> extensions{"", ".csv", ".dat", ".json", ".txt"};
-  Require(
-      extensions.count(boost::to_lower_copy(std::filesystem::path(file).extension().string())) > 0,
-      "{} gets a table, so its name must end in .csv, .json, .txt or .dat", file);
+  Require(extensions.count(Extension(file)) > 0,
+          "{} gets a table, so its name must end in .csv, .json, .txt or .dat", file);
   // Staging a file shows now whether it can be written.
   (void)StagedFile(file);
 }
@@ -126,7 +125,7 @@ void CentroidCommand::Run() const {
   if (!windows.empty()) chosen.window = ReadWindows(windows, references.size());
   const std::vector<Spot> spots = Centroider(opened, references, chosen).Run(frames);
 
-  const bool as_json = json || boost::iends_with(output, ".json");
+  const bool as_json = json || Extension(output) == ".json";
   const std::string table = (as_json ? AsJson : AsCsv)(spots, references.size());
   output.empty() ? fmt::print("{}", table) : WriteWholeFile(output, table);
   if (!reference_output.empty()) WriteReferences(references, reference_output);

@@ -31,8 +31,10 @@ void AddSource(CLI::App& parser, ScanArguments& scan) {
 
 void AddDetector(CLI::App& parser, ScanArguments& scan) {
   CLI::Option* centred =
-      AddList(parser, "--pixel-size", scan.pixel_size, 2, "The pitch of a centred detector");
+      AddList(parser, "--pixel-size", scan.pixel_size, 2, "The pitch of a centred detector")
+          ->check(AboveZero());
   AddList(parser, "--newspacing", scan.new_spacing, 3, "Replaces the projections' spacing")
+      ->check(AboveZero())
       ->excludes(centred);
   AddList(parser, "--neworigin", scan.new_origin, 3, "Replaces their origin");
   AddList(parser, "--newdirection", scan.new_direction, 9, "Replaces their direction, row by row")
@@ -101,7 +103,7 @@ void AddVolume(CLI::App& parser, FdkCommand& command) {
   AddList(parser, "--size,--dimension", volume.size, 3,
           "Voxels, X,Y,Z; y is the rotation axis [256]")
       ->check(AtLeast(1));
-  AddList(parser, "--spacing", volume.spacing, 3, "Voxel pitch, X,Y,Z [1]");
+  AddList(parser, "--spacing", volume.spacing, 3, "Voxel pitch, X,Y,Z [1]")->check(AboveZero());
   AddList(parser, "--origin", volume.origin, 3, "The first voxel's centre [a centred volume]");
   AddList(parser, "--direction", volume.direction, 9, "The volume's direction, row by row")
       ->expected(9);

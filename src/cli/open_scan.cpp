@@ -3,10 +3,10 @@
 #include <voxcl/itk/image_file.h>
 #include <voxcl/scan_survey.h>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <regex>
 
 #include "cli/common.h"
+#include "core/extension.h"
 #include "core/require.h"
 
 namespace voxcl::cli {
@@ -14,19 +14,18 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string VendorPattern(const fs::path& folder) {
-  constexpr const char* kPattern = R"(\.(xim|XIM|hnd|HND|his|HIS)$)";
+  constexpr const char* kPattern = R"(\.([xX][iI][mM]|[hH]([nN][dD]|[iI][sS]))$)";
   const std::regex expression(kPattern);
-  std::error_code unlisted;
-  for (const auto& entry : fs::directory_iterator(folder, unlisted)) {
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
     if (std::regex_search(entry.path().string(), expression)) return kPattern;
   }
+  Require<FileError>(!error, "cannot list the folder {}: {}", folder.string(), error.message());
   throw InvalidArgument(fmt::format(
       "found no scanner's files in {}; say which files are the projections (-r)", folder.string()));
 }
 
-bool IsNikonFile(const fs::path& file) {
-  return boost::iequals(file.extension().string(), ".xtekct");
-}
+bool IsNikonFile(const fs::path& file) { return Extension(file) == ".xtekct"; }
 
 /// What -g names, or else the folder's one .xtekct, unless options describe the scan.
 fs::path GeometryFile(const ScanArguments& arguments) {

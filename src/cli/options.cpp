@@ -27,10 +27,11 @@ void AddSimulate(CLI::App& app) {
       app, "simulate", "Write exact projections of an ellipsoid phantom, and their geometry");
   parser->add_option("-o,--output", command->output, "The projection stack")->required();
   AddList(*parser, "--size", command->size, 2, "Detector pixels, U,V")->check(AtLeast(1));
-  AddList(*parser, "--spacing", command->spacing, 2, "Detector pixel pitch, U,V");
+  AddList(*parser, "--spacing", command->spacing, 2, "Detector pixel pitch, U,V")
+      ->check(AboveZero());
   CLI::Option* radius =
       parser->add_option("--radius", command->radius, "The Shepp-Logan head's radius")
-          ->check(CLI::PositiveNumber)
+          ->check(AboveZero())
           ->capture_default_str();
   parser
       ->add_option("--ellipsoid", command->ellipsoids,
@@ -51,12 +52,25 @@ void AddSimulate(CLI::App& app) {
   AddPreview(*parser, command->preview);
 }
 
+/// "nan" passes every check of a range. It means something only as a fill.
+void RefuseNans(CLI::App& app) {  // NOLINT(misc-no-recursion)
+  const auto check = [](const std::string& text) {
+    return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+  };
+  for (CLI::Option* option : app.get_options()) {
+    if (option->get_type_name().rfind("FLOAT", 0) == 0 && !option->check_lname("fill"))
+      option->check(check);
+  }
+  for (CLI::App* command : app.get_subcommands(nullptr)) RefuseNans(*command);
+}
+
 }  // namespace
 
 void AddCommands(CLI::App& app) {
   for (const auto add : {AddDevices, AddDemo, AddSimulate, AddFdk, AddRegister, AddDemons,
                          AddResampling, AddField, AddMeasuring})
     add(app);
+  RefuseNans(app);
 }
 
 void AddDevice(CLI::App& parser, DeviceArguments& device) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <cmath>
+#include <cstdlib>
 #include <memory>
 #include <string>
 #include <utility>
@@ -33,6 +35,14 @@ void AddPair(CLI::App& parser, PairArguments& command);
 void AddScanDescription(CLI::App& parser, ScanDescription& scan, CLI::Option* geometry_file);
 
 inline CLI::Range AtLeast(int least) { return {least, 1 << 30, ""}; }
+
+inline CLI::Validator AboveZero() {
+  const auto check = [](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value > 0 && std::isfinite(value) ? "" : "give a number above 0, not " + text;
+  };
+  return {check, "POSITIVE"};
+}
 
 /// Adds a subcommand that runs `Command` once its options are parsed.
 template <class Command>

@@ -11,6 +11,7 @@
 #include "cli/output.h"
 #include "cli/preview.h"
 #include "core/choices.h"
+#include "core/extension.h"
 #include "core/require.h"
 #include "core/staged_file.h"
 
@@ -30,11 +31,9 @@ RegisterCommand WithTransformFile(RegisterCommand given) {
   }
   const std::string& beside = given.field.empty() ? given.output : given.field;
   if (IsLinear(given) && given.transform_output.empty() && !beside.empty()) {
-    std::filesystem::path name = beside;
-    if (name.extension() == ".gz") name.replace_extension();
-    given.transform_output = name.replace_extension(".tfm").string();
+    given.transform_output = WithExtension(beside, ".tfm").string();
     // Only an earlier run's pair of files is replaced without being named.
-    Require(!std::filesystem::exists(name) || std::filesystem::exists(beside),
+    Require(!std::filesystem::exists(given.transform_output) || std::filesystem::exists(beside),
             "the transform would overwrite {}; name its file with --write-transform",
             given.transform_output);
   }

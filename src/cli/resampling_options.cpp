@@ -41,7 +41,7 @@ void AddResample(CLI::App& app) {
                      "An ITK transform file, from output points to input points");
   parser->add_option("--like", command->like, "An image whose grid the output gets [the input]");
   AddList(*parser, "--spacing", command->spacing, 3, "Another spacing for that grid, or X,Y,Z")
-      ->check(CLI::PositiveNumber);
+      ->check(AboveZero());
 }
 
 void AddWarp(CLI::App& app) {

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/output.h"
+#include "core/extension.h"
 #include "core/require.h"
 #include "core/staged_file.h"
 
@@ -26,11 +27,6 @@ Phantom ParsePhantom(const std::vector<std::vector<double>>& ellipsoids) {
   return phantom;
 }
 
-std::string GeometryBeside(std::filesystem::path image) {
-  if (image.extension() == ".gz") image.replace_extension();
-  return image.replace_extension(".xml").string();
-}
-
 }  // namespace
 
 ScanGeometry ScanDescription::Views(std::size_t count, double default_sid,
@@ -50,7 +46,8 @@ void SimulateCommand::Run() const {
   const auto pitch = Filled<2>(spacing);
   Grid detector = Grid::Centred({pixels[0], pixels[1], geometry.size()}, {pitch[0], pitch[1], 1});
   detector.origin[2] = 0;
-  const std::string scan_file = geometry_output.empty() ? GeometryBeside(output) : geometry_output;
+  const std::string scan_file =
+      geometry_output.empty() ? WithExtension(output, ".xml").string() : geometry_output;
   RequireApart(
       {{"-o", output}, {"--preview", preview}, {"--write-geometry", new_geometry ? scan_file : ""}},
       {geometry_input});

@@ -1,4 +1,5 @@
 #include "core/staged_file.h"
+#include "core/extension.h"
 
 #include <fstream>
 #include <mutex>
@@ -53,6 +54,10 @@ StagedFile::~StagedFile() {
   fs::remove_all(folder_, ignored);
   const std::lock_guard lock(LiveFolders().mutex);
   LiveFolders().staged.erase(folder_);
+}
+
+fs::path StagedFile::Path() const {
+  return folder_ / WithExtension(target_.filename(), Extension(target_));
 }
 
 void StagedFile::AbandonAll() {

@@ -17,7 +17,8 @@ class VOXCL_EXPORT StagedFile {
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
 
-  [[nodiscard]] std::filesystem::path Path() const { return folder_ / target_.filename(); }
+  /// Its extension is in lower case, which is all that some writers know.
+  [[nodiscard]] std::filesystem::path Path() const;
 
   /// Moves everything that was written into place, the named file last.
   void Commit();

@@ -6,6 +6,7 @@
 #include <memory>
 #include <regex>
 
+#include "core/extension.h"
 #include "core/require.h"
 #include "io/byte_reader.h"
 #include "io/image_io.h"
@@ -63,7 +64,7 @@ std::optional<std::uint64_t> InNifti(const itk::ImageIOBase& io, RawPixels& raw)
   constexpr double kBitsPerByte = 8;
   const double slope = NiftiField(io, "scl_slope");
   const double start = NiftiField(io, "vox_offset");
-  if (raw.file.extension() != ".nii" || (slope != 0 && slope != 1) ||
+  if (Extension(raw.file) != ".nii" || (slope != 0 && slope != 1) ||
       NiftiField(io, "scl_inter") != 0 ||
       NiftiField(io, "bitpix") != kBitsPerByte * static_cast<double>(SizeOf(raw.format.type)) ||
       start < kHeaderBytes) {

@@ -5,15 +5,22 @@
 // Registers the readers and writers that the build names.
 #include <itkImageIOFactoryRegisterManager.h>
 
+#include <itkMetaImageIO.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <mutex>
 
+#include "core/extension.h"
 #include "core/require.h"
 #include "io/dicom_probe.h"
 
 namespace voxcl {
+
+bool HasMetaImageName(const std::filesystem::path& path) {
+  return Extension(path) == ".mha" || Extension(path) == ".mhd";
+}
 
 itk::ImageIOBase::Pointer FindImageIO(const std::filesystem::path& path, itk::IOFileModeEnum mode) {
   // GDCM would print pages about every scanner's private tags.
@@ -24,6 +31,9 @@ itk::ImageIOBase::Pointer FindImageIO(const std::filesystem::path& path, itk::IO
     if (kind == DicomKind::kCutShort || kind == DicomKind::kOther) return nullptr;
   }
   itk::ImageIOBase::Pointer io = itk::ImageIOFactory::CreateImageIO(path.string().c_str(), mode);
+  // This reader alone does not know its extensions in upper case.
+  const bool upper_case = path.extension() != Extension(path);
+  if (!io && upper_case && HasMetaImageName(path)) io = itk::MetaImageIO::New();
   if (io) io->SetFileName(path.string());
   return io;
 }

@@ -10,7 +10,7 @@
 
 namespace voxcl {
 
-inline constexpr const char* kFormatsInPieces = ".mha, .mhd, .nrrd and .nii";
+inline constexpr const char* kFormatsInPieces = ".mha, .mhd, .nrrd, .nhdr and .nii";
 
 /// Pixels that lie in a file as they do in memory, so that any box can be read or written alone.
 /// Every failure is an InvalidArgument.

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <vector>
 
+#include "core/extension.h"
 #include "core/host_memory.h"
 #include "core/require.h"
 #include "io/dicom_series.h"
@@ -21,6 +22,7 @@ itk::ImageIOBase::Pointer Open(const std::filesystem::path& path) {
   if (!std::ifstream(path)) throw InvalidArgument(std::generic_category().message(errno));
   itk::ImageIOBase::Pointer io = FindImageIO(path, itk::IOFileModeEnum::ReadMode);
   Require(io.IsNotNull(), "it is damaged, or not in an image format that voxcl reads");
+  RequireUsableHeader(*io);
   io->ReadImageInformation();
   return io;
 }
@@ -111,7 +113,7 @@ Inspection Inspect(const std::filesystem::path& path) {
     if (IsVendorFile(path)) return {ReadVendorHeader(path)};
     const itk::ImageIOBase::Pointer io = Open(path);
     Inspection found{{FormatOf(*io)}, BoxesOf(*io, std::nullopt)};
-    if (!found.boxes && path.extension() != ".gz") RequireComplete(*io);
+    if (!found.boxes && Extension(path) != ".nii.gz") RequireComplete(*io);
     return found;
   });
 }

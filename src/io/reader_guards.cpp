@@ -5,11 +5,18 @@
 #include <tiffio.h>
 #include <zlib.h>
 
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/trim.hpp>
+#include <cmath>
 #include <cstdint>
+#include <fstream>
 #include <memory>
+#include <regex>
 #include <string>
 #include <string_view>
 
+#include "core/extension.h"
 #include "core/require.h"
 #include "io/byte_reader.h"
 
@@ -17,12 +24,53 @@ namespace voxcl {
 namespace fs = std::filesystem;
 namespace {
 
+// zlib reads plain files too.
+std::unique_ptr<gzFile_s, int (*)(gzFile)> OpenPerhapsCompressed(const fs::path& path) {
+  return {gzopen(path.string().c_str(), "rb"), gzclose};
+}
+
+// ITK's reader takes 1 for such a spacing.
+void RequireNiftiSpacing(const fs::path& path) {
+  constexpr std::size_t kHeaderBytes = 348;
+  constexpr std::size_t kLengthsAt = 40;
+  constexpr std::size_t kSpacingsAt = 76;
+  std::array<char, kHeaderBytes> header{};
+  if (const auto file = OpenPerhapsCompressed(path))
+    gzread(file.get(), header.data(), kHeaderBytes);
+  const bool swapped = header[0] == 0;
+  const auto load = [&](auto value, std::size_t at) {
+    if (swapped) std::reverse(&header[at], &header[at + sizeof value]);
+    return ByteReader::Load<decltype(value)>(&header[at]);
+  };
+  if (load(std::uint32_t(), 0) != kHeaderBytes) return;
+  const int axes = std::min<int>(load(std::int16_t(), kLengthsAt), 3);
+  for (int axis = 1; axis <= axes; ++axis) {
+    const float spacing = load(float(), kSpacingsAt + axis * sizeof spacing);
+    Require(load(std::int16_t(), kLengthsAt + axis * sizeof(std::int16_t)) <= 1 ||
+                (std::isfinite(spacing) && spacing != 0),
+            "its spacing pixdim[{}] is {}", axis, spacing);
+  }
+}
+
+// ITK's reader cuts a line's last number at its comma, and names no line when it fails.
+void RequireMetaImageNumbers(const fs::path& path) {
+  static const std::regex bad(
+      R"(^\s*(ElementS(pacing|ize)|Offset|Origin|Position|TransformMatrix|Rotation|Orientation))"
+      R"(\s*=.*(\d,\d|\b(nan|NaN|inf|Inf)\b))");
+  constexpr std::size_t kLongestLine = 500;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line) && line.rfind("ElementDataFile", 0) != 0;) {
+    Require(!std::regex_search(line.substr(0, kLongestLine), bad),
+            "its line \"{:.100}\" needs finite numbers with decimal points",
+            boost::trim_copy(line));
+  }
+}
+
 bool IsCompleteNifti(const itk::ImageIOBase& io) {
   fs::path data = io.GetFileName();
-  if (data.extension() == ".hdr") data.replace_extension(".img");
-  // zlib reads plain files too.
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(data.string().c_str(), "rb"),
-                                                        gzclose);
+  if (Extension(data) == ".hdr")
+    data.replace_extension(data.extension() == ".hdr" ? ".img" : ".IMG");
+  const auto file = OpenPerhapsCompressed(data);
   if (!file) return true;
   constexpr double kBitsPerByte = 8;
   const bool vector = io.GetPixelType() == itk::IOPixelEnum::VECTOR;
@@ -85,6 +133,12 @@ TiffFile OpenTiff(const fs::path& path) {
   return {TIFFOpen(path.string().c_str(), "rm"), TIFFClose};
 }
 
+void RequireUsableHeader(const itk::ImageIOBase& io) {
+  const std::string_view reader = io.GetNameOfClass();
+  if (reader == "NiftiImageIO") RequireNiftiSpacing(io.GetFileName());
+  if (reader == "MetaImageIO") RequireMetaImageNumbers(io.GetFileName());
+}
+
 void RequireComplete(const itk::ImageIOBase& io) {
   const std::string_view reader = io.GetNameOfClass();
   Require(reader != "NiftiImageIO" || IsCompleteNifti(io), "{}", kCutShort);
@@ -109,8 +163,8 @@ void ReadWhole(itk::ImageIOBase& io, void* pixels) {
 
 UnambiguousName::UnambiguousName(fs::path path) : path_(std::move(path)) {
   std::error_code error;
-  if (path_.extension() != ".gz" || path_.stem().extension() != ".nii" ||
-      !fs::exists(path_, error) || !fs::exists(path_.parent_path() / path_.stem(), error)) {
+  if (Extension(path_) != ".nii.gz" || !fs::exists(path_, error) ||
+      !fs::exists(path_.parent_path() / path_.stem(), error)) {
     return;
   }
   copy_.emplace(fs::temp_directory_path() / path_.filename());

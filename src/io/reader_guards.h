@@ -22,6 +22,9 @@ TiffFile OpenTiff(const std::filesystem::path& path);
 
 // In these cases ITK's readers return wrong pixels and no error.
 
+/// Throws InvalidArgument for a MetaImage or NIfTI header with numbers that would be misread.
+void RequireUsableHeader(const itk::ImageIOBase& io);
+
 /// Throws InvalidArgument for a NIfTI, TIFF, PNG or DICOM file that is cut short.
 void RequireComplete(const itk::ImageIOBase& io);
 

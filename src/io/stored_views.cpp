@@ -3,8 +3,8 @@
 #include <voxcl/itk/image_file.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 
+#include "core/extension.h"
 #include "core/host_memory.h"
 #include "core/regions.h"
 #include "core/require.h"
@@ -20,7 +20,7 @@ std::size_t ViewsIn(const StoredViews::File& file) {
 
 // These readers keep no global state.
 bool ReadsInParallel(const StoredViews::File& file) {
-  const std::string extension = boost::to_lower_copy(file.path.extension().string());
+  const std::string extension = Extension(file.path);
   return file.boxes || extension == ".png" || extension == ".tif" || extension == ".tiff" ||
          IsVendorFile(file.path);
 }

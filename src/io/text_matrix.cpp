@@ -1,9 +1,9 @@
 #include "io/text_matrix.h"
 
 #include <algorithm>
-#include <boost/algorithm/string.hpp>
 #include <set>
 
+#include "core/extension.h"
 #include "core/pixel_traits.h"
 #include "core/require.h"
 #include "io/number_table.h"
@@ -30,7 +30,7 @@ void RequireNoNumberedHeader(const Image& image, const NumberTable& table) {
 
 bool HasTextName(const std::filesystem::path& path) {
   static const std::set<std::string> extensions{".csv", ".dat", ".tsv", ".txt"};
-  return extensions.count(boost::to_lower_copy(path.extension().string())) > 0;
+  return extensions.count(Extension(path)) > 0;
 }
 
 Image ReadTextMatrix(const std::filesystem::path& path) {
@@ -66,7 +66,7 @@ std::string AsTextMatrix(const ImageView& image, const std::filesystem::path& pa
   const Size3& size = image.format.grid.size;
   Require(size[2] == 1 && image.format.components == 1,
           "text holds one slice of scalars only; try .mha, .nrrd or .nii.gz");
-  const char* separator = boost::iequals(path.extension().string(), ".csv") ? "," : "\t";
+  const char* separator = Extension(path) == ".csv" ? "," : "\t";
   return WithPixel(image.format.type, [&](auto pixel) {
     std::string text;
     const auto* row = static_cast<const decltype(pixel)*>(image.data);

@@ -14,6 +14,7 @@
 #include <numeric>
 #include <optional>
 
+#include "core/extension.h"
 #include "core/require.h"
 #include "io/byte_reader.h"
 #include "io/image_io.h"
@@ -126,12 +127,13 @@ void RequireWholeMatlabFile(const fs::path& path) {
 Transforms ReadAll(const fs::path& path) {
   if (!std::ifstream(path)) throw InvalidArgument(std::generic_category().message(errno));
   Require(!fs::is_directory(path), "it is a folder");
-  if (path.extension() == ".mat") RequireWholeMatlabFile(path);
+  const bool is_matlabs = Extension(path) == ".mat";
+  if (is_matlabs) RequireWholeMatlabFile(path);
   itk::TransformFactoryBase::RegisterDefaultTransforms();
   using Reader = itk::TransformIOBaseTemplate<double>::Pointer;
-  for (const Reader& reader : {Reader(itk::MatlabTransformIOTemplate<double>::New()),
-                               Reader(itk::HDF5TransformIOTemplate<double>::New())}) {
-    if (!reader->CanReadFile(path.string().c_str())) continue;
+  const Reader reader = is_matlabs ? Reader(itk::MatlabTransformIOTemplate<double>::New())
+                                   : Reader(itk::HDF5TransformIOTemplate<double>::New());
+  if (is_matlabs || reader->CanReadFile(path.string().c_str())) {
     const auto file = itk::TransformFileReaderTemplate<double>::New();
     file->SetTransformIO(reader);
     file->SetFileName(path.string());

@@ -1,10 +1,10 @@
 #include "io/vendor_file.h"
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 #include <map>
 #include <vector>
 
+#include "core/extension.h"
 #include "io/byte_reader.h"
 
 namespace voxcl {
@@ -23,10 +23,6 @@ struct Contents {
   std::size_t plain_bytes = 0;  ///< Of each pixel; 0 if they are compressed.
   std::size_t codes_at = 0;
 };
-
-std::string Extension(const std::filesystem::path& path) {
-  return boost::to_lower_copy(path.extension().string());
-}
 
 ImageFormat CentredDetector(const Size3& size, double pitch_x, double pitch_y, PixelType type,
                             const ByteReader& file) {

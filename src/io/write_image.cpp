@@ -5,6 +5,7 @@
 #include <regex>
 #include <vector>
 
+#include "core/extension.h"
 #include "core/host_memory.h"
 #include "core/pixel_traits.h"
 #include "core/require.h"
@@ -108,19 +109,17 @@ void WriteSample(const StagedFile& file, const ImageFormat& format) {
 
 void RequireHostRoom(const std::filesystem::path& path, const ImageFormat& format) {
   const std::uint64_t left = HostMemoryLeft(Swap::kCounted);
-  const std::filesystem::path inner = path.extension() == ".gz" ? path.stem().extension() : "";
   Require(format.Bytes() + HostScratchBytes() <= left,
-          "a {}{} file cannot be written in pieces, and the whole image takes {}, but the computer "
-          "has {} "
-          "free. {} files can",
-          inner.string(), path.extension().string(), InUnits(format.Bytes()), InUnits(left),
-          kFormatsInPieces);
+          "a {} file cannot be written in pieces, and the whole image takes {}, but the computer "
+          "has {} free. {} files can",
+          Extension(path), InUnits(format.Bytes()), InUnits(left), kFormatsInPieces);
 }
 
 }  // namespace
 
 // Only writing tells which pixel types a format takes, so this writes a few voxels and drops them.
 void CheckWritable(const std::filesystem::path& path, const ImageFormat& format) {
+  format.Validate();
   OnFile("write", path, [&] { WriteSample(StagedFile(path), format); });
 }
 

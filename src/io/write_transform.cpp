@@ -3,6 +3,7 @@
 #include <voxcl/itk/transform_file.h>
 
 #include "core/arithmetic.h"
+#include "core/extension.h"
 #include "core/require.h"
 #include "core/staged_file.h"
 #include "io/image_io.h"
@@ -26,7 +27,7 @@ itk::TransformBaseTemplate<double>::Pointer ToItk(const Affine& affine) {
 }  // namespace
 
 bool IsTransformName(const std::filesystem::path& path) {
-  const std::filesystem::path extension = path.extension();
+  const std::string extension = Extension(path);
   return extension == ".tfm" || extension == ".txt" || extension == ".mat" || extension == ".h5";
 }
 
