@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 # ITK's package configuration needs C.
 project(voxcl VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Cone-beam CT reconstruction, registration and resampling on any OpenCL device")
@@ -19,9 +19,16 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-set(CMAKE_CXX_STANDARD 17)
+# MinGW's packages trail GCC by a release.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT MINGW AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "voxcl needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is GCC "
+          "${CMAKE_CXX_COMPILER_VERSION}. Name a newer one in CXX, and use a new build folder.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # Hidden by default, so that a missing export fails on Linux as it would in a Windows DLL.
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)

@@ -3,6 +3,7 @@
 
 #include <voxcl/voxcl.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <optional>
@@ -224,7 +225,7 @@ const char* TimeHistogram(const Volume* volume, int bins, double highest, std::u
     const ImageStatistics statistics(*device);
     const Histogram histogram = MeasureBoth(
         *timing, *volume, [&](const auto& image) { return statistics.CountBins(image, options); });
-    std::copy(histogram.counts.begin(), histogram.counts.end(), counts);
+    std::ranges::copy(histogram.counts, counts);
   });
 }
 

@@ -1,5 +1,5 @@
 # A whole project by itself: copy this folder, and build it against an installed voxcl.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(voxcl_examples LANGUAGES CXX)
 enable_testing()
 

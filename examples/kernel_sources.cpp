@@ -18,7 +18,7 @@ int main() {
         std::pair{"Rotation", voxcl::Rotation::GetOpenCLSource()}}) {
     const std::string_view text = source;
     std::cout << name << ": " << text.size() << " bytes\n";
-    if (text.find("kernel void") == std::string_view::npos) return 1;
+    if (!text.contains("kernel void")) return 1;
   }
   return 0;
 }

@@ -5,7 +5,7 @@ find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # These are compiled in, so not even a program that links statically needs them.
-set(VOXCL_HEADER_LIBRARIES "$<BUILD_INTERFACE:Boost::headers;Eigen3::Eigen;fmt::fmt-header-only>")
+set(VOXCL_HEADER_LIBRARIES "$<BUILD_LOCAL_INTERFACE:Boost::headers;Eigen3::Eigen>")
 
 # Makes `target` the library voxcl::<name>, with its export macros in `export_header`.
 function(voxcl_library target name export_header)
@@ -111,7 +111,7 @@ add_library(voxcl
   resample/tiles.cpp)
 voxcl_library(voxcl voxcl voxcl/export.h)
 
-target_compile_features(voxcl PUBLIC cxx_std_17)
+target_compile_features(voxcl PUBLIC cxx_std_23)
 target_compile_definitions(voxcl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(voxcl PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include>"
@@ -119,11 +119,14 @@ target_include_directories(voxcl PUBLIC
 target_include_directories(voxcl SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(voxcl
   PUBLIC OpenCL::OpenCL
-  PRIVATE ${VOXCL_HEADER_LIBRARIES} clFFT OpenMP::OpenMP_CXX pugixml::pugixml)
+  PRIVATE ${VOXCL_HEADER_LIBRARIES} clFFT fmt::fmt OpenMP::OpenMP_CXX pugixml::pugixml)
+target_precompile_headers(voxcl PRIVATE
+  <Eigen/Geometry> <boost/compute/command_queue.hpp> <filesystem> <fmt/ranges.h> <ranges>)
 
 # VkFFT is a very large code generator. Optimising it takes minutes and gains nothing.
 if(NOT MSVC)
-  set_source_files_properties(reconstruction/fft_vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  set_source_files_properties(reconstruction/fft_vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0
+                              SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)

@@ -53,6 +53,7 @@ target_link_libraries(voxcl_tests PRIVATE
   voxcl::itk Boost::headers clFFT Eigen3::Eigen GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
 # ITK's templates take twice as long to compile fully optimised, which the tests do not win back.
 target_compile_options(voxcl_tests PRIVATE -O1)
+target_precompile_headers(voxcl_tests PRIVATE <filesystem> <gmock/gmock.h> <random>)
 add_dependencies(voxcl_tests voxcl_cli voxcl_without_mpi)
 
 gtest_discover_tests(voxcl_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600

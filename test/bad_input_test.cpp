@@ -90,9 +90,8 @@ TEST(FileNames, SpacesAccentsAndUpperCaseChangeNothing) {
     const auto name = folder / ("tête 1" + boost::to_upper_copy(extension));
     // Different pixels in each, since a.nii must not stand in for a.nii.gz.
     const Image own = RandomImage(image.Format(), extension.size());
-    WriteImage(own.Format(), name, [&](const ImageTarget& file) {
-      file.Write({{}, own.GetGrid().size}, own);
-    });
+    WriteImage(own.Format(), name,
+               [&](const ImageTarget& file) { file.Write({{}, own.GetGrid().size}, own); });
     EXPECT_TRUE(SameBits(ReadImage(name), own)) << name;
     EXPECT_TRUE(ReadImageFormat(name).grid.Matches(own.GetGrid())) << name;
     EXPECT_EQ(OpenImage(name).InMemory().has_value(), extension == ".nii.gz") << name;

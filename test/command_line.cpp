@@ -45,7 +45,7 @@ void CommandLine::Fails(const std::string& arguments, const std::string& message
   EXPECT_THAT(outcome.status, testing::AnyOf(1, 2)) << arguments;
   EXPECT_THAT(outcome.error, testing::StartsWith("voxcl: error: ")) << arguments;
   EXPECT_THAT(outcome.error, testing::HasSubstr(message)) << arguments;
-  EXPECT_EQ(std::count(outcome.error.begin(), outcome.error.end(), '\n'), 1) << outcome.error;
+  EXPECT_EQ(std::ranges::count(outcome.error, '\n'), 1) << outcome.error;
 }
 
 Image CommandLine::Read(const std::string& name) const { return ReadImage(scratch / name); }

@@ -51,12 +51,14 @@ TEST(Concurrency, EightThreadsOnOneDeviceGetWhatEachGetsAlone) {
   const std::vector<Work> operations = EveryOperation();
   const auto run_all = [&](const Device& device, unsigned seed) {
     std::vector<std::vector<double>> results;
+    results.reserve(operations.size());
     for (std::size_t at = 0; at < operations.size(); ++at)
       results.push_back(operations[(at + seed) % operations.size()](device, seed));
     return results;
   };
   const Device shared("", {{}, {{"zero_copy", 0}, {"staging_kib", 16}}});
   std::vector<std::future<std::vector<std::vector<double>>>> threads;
+  threads.reserve(kAtOnce);
   for (unsigned seed = 0; seed < kAtOnce; ++seed)
     threads.push_back(std::async(std::launch::async, run_all, shared, seed));
   const Device alone;
@@ -74,6 +76,7 @@ TEST_F(CommandLine, EightProcessesFillOneColdCache) {
     return Read(output);
   };
   std::vector<std::future<Image>> processes;
+  processes.reserve(kAtOnce);
   for (std::size_t process = 0; process < kAtOnce; ++process)
     processes.push_back(std::async(std::launch::async, rotate, process));
   const Image expected = Rotation(Device(), {{3, 4, 5}}).Run(image);

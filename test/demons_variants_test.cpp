@@ -45,22 +45,13 @@ TEST_P(DemonsVariants, MatchItkWithTheirDefaultsAndAnInitialField) {
 
 TEST_P(DemonsVariants, MatchItkWithEverySmoothing) {
   const Device device = Open();
-  const std::vector<Edit> edits{[](DemonsSettings& s) {
-                                  s.update_sigma = {1, 1, 1};
-                                },
-                                [](DemonsSettings& s) {
-                                  s.field_sigma = {}, s.update_sigma = {1, 1, 1};
-                                },
-                                [](DemonsSettings& s) {
-                                  s.field_sigma = {0.5, 3, 0};
-                                },
-                                [](DemonsSettings& s) {
-                                  s.field_sigma = s.update_sigma = {4, 4, 4}, s.kernel_error = 0.01;
-                                },
-                                [](DemonsSettings& s) {
-                                  s.field_sigma = {3, 3, 3}, s.kernel_radius = 2;
-                                },
-                                [](DemonsSettings& s) { s.intensity_threshold = 4.5; }};
+  const std::vector<Edit> edits{
+      [](DemonsSettings& s) { s.update_sigma = {1, 1, 1}; },
+      [](DemonsSettings& s) { s.field_sigma = {}, s.update_sigma = {1, 1, 1}; },
+      [](DemonsSettings& s) { s.field_sigma = {0.5, 3, 0}; },
+      [](DemonsSettings& s) { s.field_sigma = s.update_sigma = {4, 4, 4}, s.kernel_error = 0.01; },
+      [](DemonsSettings& s) { s.field_sigma = {3, 3, 3}, s.kernel_radius = 2; },
+      [](DemonsSettings& s) { s.intensity_threshold = 4.5; }};
   for (const DemonsVariant variant : kVariants) {
     for (std::size_t edit = 0; edit < edits.size(); ++edit) {
       SCOPED_TRACE(testing::Message() << static_cast<int>(variant) << " edit " << edit);
@@ -168,9 +159,8 @@ TEST_P(DemonsPyramid, ZeroesNoSliceWhereTheyDoNot) {
     const Image image = Waves({ObliqueGrid(size)}, 0);
     DemonsOptions options;
     options.pyramid = HalvingPyramid({0, 0, 0});
-    options.initial_field.emplace(device, FieldFrom({{2, 2, 2}}, [](const Vector3&) {
-                                    return Vector3{3, 3, 3};
-                                  }));
+    options.initial_field.emplace(
+        device, FieldFrom({{2, 2, 2}}, [](const Vector3&) { return Vector3{3, 3, 3}; }));
     EXPECT_THAT(Values(Demons(device, options).Run(image, image)),
                 testing::Each(testing::DoubleNear(3, 1e-5)));
   }

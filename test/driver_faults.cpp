@@ -23,7 +23,7 @@ std::shared_ptr<Tally> current;
 
 /// `bytes` is 0 for a command.
 bool Fails(std::size_t bytes) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   if (!current) return false;
   const DriverFaults::Plan& plan = current->plan;
   const bool checked = plan.late == (bytes == 0);
@@ -35,12 +35,12 @@ bool Fails(std::size_t bytes) {
 
 void Track(cl_mem buffer, std::size_t bytes) {
   using Claim = std::pair<std::shared_ptr<Tally>, std::size_t>;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   if (!current || buffer == nullptr) return;
   current->in_use += bytes;
   const auto release = [](cl_mem /*buffer*/, void* data) {
     const std::unique_ptr<Claim> claim(static_cast<Claim*>(data));
-    const std::lock_guard releasing(mutex);
+    const std::scoped_lock releasing(mutex);
     claim->first->in_use -= claim->second;
   };
   clSetMemObjectDestructorCallback(buffer, release, new Claim(current, bytes));
@@ -54,12 +54,12 @@ Function* Real(Function* /*own*/, const char* name) {
 }  // namespace
 
 DriverFaults::DriverFaults(const Plan& plan) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   current = std::make_shared<Tally>(Tally{plan});
 }
 
 DriverFaults::~DriverFaults() {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   current.reset();
 }
 

@@ -3,6 +3,7 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "support.h"
 
@@ -11,7 +12,7 @@ namespace {
 
 using Eigen::Index;
 using Matrix = Eigen::Matrix<double, 3, 4, Eigen::RowMajor>;
-constexpr double kPi = 3.14159265358979323846;
+constexpr double kPi = std::numbers::pi;
 
 Matrix MatrixOf(const ViewGeometry& view) { return Matrix(view.Matrix().data()); }
 

@@ -40,26 +40,14 @@ VOXCL_BOTH_STYLES(FdkSlabs);
 TEST_P(FdkSlabs, EqualTheUnsplitVolumeForEveryKindOfScan) {
   const std::vector<std::function<void(Scan&)>> kinds{
       [](Scan& /*plain*/) {},
-      [](Scan& scan) {
-        scan.geometry = CircularScan({300, 0}, 23, 180);
-      },
-      [](Scan& scan) {
-        scan.geometry = CircularScan({300, 470}, 31, 220);
-      },
-      [](Scan& scan) {
-        scan.geometry = CircularScan({300, 470, 0, 0, 0, 0, 0, 50, 9}, 23);
-      },
-      [](Scan& scan) {
-        scan.geometry = CircularScan({300, 470, 0, 6, -9}, 23);
-      },
-      [](Scan& scan) {
-        scan.geometry = CircularScan({300, 470, 0, 0, 94}, 23);
-      },
+      [](Scan& scan) { scan.geometry = CircularScan({300, 0}, 23, 180); },
+      [](Scan& scan) { scan.geometry = CircularScan({300, 470}, 31, 220); },
+      [](Scan& scan) { scan.geometry = CircularScan({300, 470, 0, 0, 0, 0, 0, 50, 9}, 23); },
+      [](Scan& scan) { scan.geometry = CircularScan({300, 470, 0, 6, -9}, 23); },
+      [](Scan& scan) { scan.geometry = CircularScan({300, 470, 0, 0, 94}, 23); },
       [](Scan& scan) { scan.volume.direction = {1, 0, 0, 0, 0, 1, 0, -1, 0}; },
       [](Scan& scan) { scan.volume.origin[1] += 60; },
-      [](Scan& scan) {
-        scan.options = {{}, RampWindow::kHann, 0.8, 0.9, 0.3};
-      },
+      [](Scan& scan) { scan.options = {{}, RampWindow::kHann, 0.8, 0.9, 0.3}; },
       [](Scan& scan) { scan.options.mask_field_of_view = true; },
   };
   const Device whole = Open();
@@ -114,7 +102,7 @@ TEST_P(FdkSlabs, APartReadsOnlyItsRowsAndWritesOnlyItsVoxels) {
                                .Run(Streamed(projections), ImageTarget(volume.MutableView()), part);
   EXPECT_LT(report.bytes_read, projections.Format().Bytes() / 3);
   const std::vector<double> values = Values(volume);
-  EXPECT_EQ(std::count(values.begin(), values.end(), 7), values.size() - part.VoxelCount());
+  EXPECT_EQ(std::ranges::count(values, 7), values.size() - part.VoxelCount());
   ExpectSameToRounding(Streamed(volume).Read(part),
                        ImageSource(scan.Unsplit(Open(), projections)).Read(part));
 }
@@ -135,7 +123,7 @@ TEST_P(FdkSlabs, DevicesShareThemAndReportOnTheCallersThread) {
   EXPECT_THAT(fdk.Run(Streamed(projections), StreamedTo(volume)).slabs,
               testing::AllOf(testing::SizeIs(2), Each(Gt(0U))));
   ExpectSameToRounding(volume, expected);
-  EXPECT_TRUE(std::is_sorted(counts.begin(), counts.end()));
+  EXPECT_TRUE(std::ranges::is_sorted(counts));
   EXPECT_EQ(counts.back(), 23U);
 
   const ImageTarget full({scan.volume}, [](const Region& /*region*/, const ImageView& /*pixels*/) {

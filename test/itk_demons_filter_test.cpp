@@ -21,7 +21,7 @@ using ItksClassic = itk::DemonsRegistrationFilter<Volume, Volume, Field<3>>;
 
 template <class Filter>
 void SetImages(Filter& filter, const Size3& size = {19, 14, 9}) {
-  using Images = typename Filter::FixedImageType;
+  using Images = Filter::FixedImageType;
   constexpr std::size_t kDimension = Images::ImageDimension;
   const Grid grid = ObliqueGrid({size[0], size[1], kDimension == 3 ? size[2] : 1}, kDimension);
   filter.SetFixedImage(ToItk<Images>(Waves({grid}, 0)));
@@ -46,7 +46,7 @@ void ExpectLikeItk(const Scenario& scenario, bool on_device = true) {
     return std::tuple{ItkValues(filter.GetOutput()), log, events};
   };
   const auto ours = Filter::New();
-  const auto [field, log, events] = run(static_cast<typename Filter::Superclass&>(*ours));
+  const auto [field, log, events] = run(static_cast<Filter::Superclass&>(*ours));
   const auto [itks_field, itks_log, itks_events] = run(*Filter::Superclass::New());
   EXPECT_EQ(ours->GetRanOnDevice(), on_device);
   EXPECT_LT(Rms(Difference(field, itks_field)), kTolerance);
@@ -201,7 +201,7 @@ TEST(DemonsFilters, ServeAsTheInnerFilterOfAMultiResolutionRun) {
     return OutputOf(levels);
   };
   const auto compare = [&](const auto& ours) {
-    using Itks = typename std::remove_reference_t<decltype(*ours)>::Superclass;
+    using Itks = std::remove_reference_t<decltype(*ours)>::Superclass;
     EXPECT_LT(Rms(Difference(run(ours), run(Itks::New()))), kTolerance);
     EXPECT_TRUE(ours->GetRanOnDevice());
   };

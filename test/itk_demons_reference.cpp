@@ -79,6 +79,7 @@ class Reference {
   std::vector<double> OnLevels(
       itk::PDEDeformableRegistrationFilter<Images, Images, Fields>* filter) {
     std::vector<unsigned> iterations;
+    iterations.reserve(options_.pyramid.size());
     for (const PyramidLevel& level : options_.pyramid) iterations.push_back(level.iterations);
     auto levels = itk::MultiResolutionPDEDeformableRegistration<Images, Images, Fields>::New();
     levels->SetRegistrationFilter(filter);
@@ -91,9 +92,9 @@ class Reference {
   }
 
   const DemonsOptions& options_;
-  typename Images::Pointer fixed_;
-  typename Images::Pointer moving_;
-  typename Fields::Pointer initial_field_;
+  Images::Pointer fixed_;
+  Images::Pointer moving_;
+  Fields::Pointer initial_field_;
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ class RtkGeometry : public itk::Object {
   auto GetProjectionOffsetsY() const { return Column(&ViewGeometry::projection_offset_y); }
 
  private:
-  std::vector<double> Column(double ViewGeometry::*member, double unit = 1) const {
+  std::vector<double> Column(double ViewGeometry::* member, double unit = 1) const {
     std::vector<double> values;
     for (const ViewGeometry& view : views) values.push_back(view.*member * unit);
     return values;

@@ -13,10 +13,10 @@ template <unsigned kDimension, class Value = float>
 using Field = itk::Image<itk::Vector<Value, kDimension>, kDimension>;
 
 template <class ItkImage>
-using ValueOf = typename itk::NumericTraits<typename ItkImage::PixelType>::ValueType;
+using ValueOf = itk::NumericTraits<typename ItkImage::PixelType>::ValueType;
 
 template <class ItkImage>
-typename ItkImage::Pointer ToItk(const ImageView& image) {
+ItkImage::Pointer ToItk(const ImageView& image) {
   const Grid& grid = image.format.grid;
   typename ItkImage::SizeType size;
   typename ItkImage::DirectionType direction;

@@ -45,7 +45,7 @@ void ExpectLikeItk(const std::function<void(Itks&)>& change, bool on_device, uns
   EXPECT_EQ(ours->GetRanOnDevice(), on_device);
   // A value that is within rounding of a whole number may be cut to either side.
   EXPECT_THAT(difference, testing::Each(testing::DoubleNear(0, 1)));
-  EXPECT_GE(std::count(difference.begin(), difference.end(), 0), 0.999 * difference.size());
+  EXPECT_GE(std::ranges::count(difference, 0), 0.999 * difference.size());
 }
 
 TEST(ResampleFilter, CastsAsItkDoesWithEachInterpolator) {

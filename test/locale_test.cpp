@@ -58,17 +58,15 @@ TEST_F(CommaLocale, ImageFilesAreReadAndWrittenAlike) {
     WriteImage(image, scratch / name);
     const std::string plain = ReadText(scratch / name);
     expect_whole(InGerman([&] { return ReadImage(scratch / name); }));
-    expect_whole(InGerman([&] {
-      return OpenImage(scratch / name).Read(Region{{}, {1201, 3, 2}});
-    }));
+    expect_whole(
+        InGerman([&] { return OpenImage(scratch / name).Read(Region{{}, {1201, 3, 2}}); }));
     EXPECT_TRUE(plain == InGerman([&] {
                   WriteImage(image, scratch / name);
                   return ReadText(scratch / name);
                 }));
     InGerman([&] {
-      WriteImage(image.Format(), scratch / name, [&](const ImageTarget& file) {
-        file.Write({{}, image.GetGrid().size}, image);
-      });
+      WriteImage(image.Format(), scratch / name,
+                 [&](const ImageTarget& file) { file.Write({{}, image.GetGrid().size}, image); });
       return 0;
     });
     expect_whole(ReadImage(scratch / name));

@@ -1,6 +1,7 @@
 #include <voxcl/itk/image_file.h>
 #include <voxcl/itk/point_file.h>
 
+#include <algorithm>
 #include <cmath>
 #include <sstream>
 
@@ -188,11 +189,12 @@ TEST_F(MeasureCommands, WindowedCentroidsOfRealStarsAgreeWithSourceExtractors) {
            " --reference p.csv --radius 8 --background 6856 --windows sigmas.txt -o s.csv");
   const std::vector<Vector3> found = ReadPoints(scratch / "s.csv", 2);
   std::vector<double> misses;
+  misses.reserve(stars.size());
   for (std::size_t at = 0; at < stars.size(); ++at) {
     misses.push_back(
         std::hypot(found.at(at)[0] - stars[at].windowed[0], found[at][1] - stars[at].windowed[1]));
   }
-  std::sort(misses.begin(), misses.end());
+  std::ranges::sort(misses);
   EXPECT_LT(misses[misses.size() / 2], 0.005);
   EXPECT_LT(misses[misses.size() * 3 / 4], 0.05);
 }

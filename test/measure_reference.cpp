@@ -2,6 +2,7 @@
 
 #include <itkMedianImageFilter.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -63,7 +64,7 @@ Image SummableImage(const ImageFormat& format, unsigned seed) {
 Image RandomMask(const Grid& grid, PixelType type, unsigned seed) {
   std::mt19937 random(seed);
   std::vector<double> values(grid.VoxelCount());
-  std::generate(values.begin(), values.end(), [&] { return random() % 3 * 64; });
+  std::ranges::generate(values, [&] { return random() % 3 * 64; });
   return FromValues({grid, type}, values);
 }
 
@@ -80,16 +81,14 @@ Region RandomRegion(const Size3& size, unsigned seed) {
 void ExpectSummary(const ImageSummary& summary, const Image& image,
                    const std::optional<Region>& region, const Image* mask) {
   std::vector<Voxel> voxels = Selected(image, region, mask);
-  const auto nans = std::remove_if(voxels.begin(), voxels.end(),
-                                   [](const Voxel& voxel) { return std::isnan(voxel.value); });
-  EXPECT_EQ(summary.nan_count, voxels.end() - nans);
-  voxels.erase(nans, voxels.end());
+  EXPECT_EQ(summary.nan_count,
+            std::erase_if(voxels, [](const Voxel& voxel) { return std::isnan(voxel.value); }));
   ASSERT_EQ(summary.count, voxels.size());
   if (voxels.empty()) return;
 
   const auto by_value = [](const Voxel& a, const Voxel& b) { return a.value < b.value; };
-  const Voxel lowest = *std::min_element(voxels.begin(), voxels.end(), by_value);
-  const Voxel highest = *std::max_element(voxels.begin(), voxels.end(), by_value);
+  const Voxel lowest = *std::ranges::min_element(voxels, by_value);
+  const Voxel highest = *std::ranges::max_element(voxels, by_value);
   EXPECT_EQ(summary.min, lowest.value);
   EXPECT_EQ(summary.max, highest.value);
   EXPECT_EQ(summary.min_index, lowest.index);
@@ -116,7 +115,7 @@ void ExpectHistogram(const Histogram& histogram, const Image& image,
   const std::vector<double>& edges = histogram.edges;
   std::vector<std::uint64_t> counts(edges.size() + 1);
   for (const Voxel& voxel : Selected(image, region, mask)) {
-    const auto above = std::upper_bound(edges.begin(), edges.end(), voxel.value) - edges.begin();
+    const auto above = std::ranges::upper_bound(edges, voxel.value) - edges.begin();
     ++counts[above - (voxel.value == edges.back() ? 1 : 0)];
   }
   EXPECT_EQ(histogram.below, counts.front());

@@ -73,9 +73,9 @@ class Properties : public BothStyles {
   static void ExpectResampled(const Image& result, std::vector<double> exact) {
     WithPixel(result.Format().type, [&](auto pixel) {
       using Limits = std::numeric_limits<decltype(pixel)>;
-      for (double& value : exact)
-        value = std::clamp<double>(value, Limits::lowest(), Limits::max());
-      const double rounding = Limits::is_integer ? 0.5 + 4e-6 * Limits::max() : 0.004;
+      const auto highest = static_cast<double>(Limits::max());
+      for (double& value : exact) value = std::clamp<double>(value, Limits::lowest(), highest);
+      const double rounding = Limits::is_integer ? 0.5 + 4e-6 * highest : 0.004;
       EXPECT_LE(LargestDifference(Values(result), exact), rounding);
     });
   }

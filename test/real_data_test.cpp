@@ -43,7 +43,7 @@ TEST_F(RealData, TheCylinderReconstructsAsStored) {
   Succeeds(fdk + "--size 40 --origin -15.75,2.25,-17.25 -o bead.mha");
   const Image bead = Read("bead.mha");
   const std::vector<double> values = Values(bead);
-  const auto peak = std::max_element(values.begin(), values.end());
+  const auto peak = std::ranges::max_element(values);
   EXPECT_NEAR(*peak, 0.28, 0.01);
   EXPECT_THAT(Points(bead.GetGrid())[peak - values.begin()],
               testing::Pointwise(testing::DoubleNear(0.51), Vector3{-5.75, 12.25, -7.25}));

@@ -168,7 +168,7 @@ TEST(Registration, ReportsProgressToTheEndAndCanBeCancelled) {
   const Image fixed = Scene({FixedGrid(2)}, Bend(3, 2));
   Register(fixed, Plain(2), options);
   EXPECT_GT(shares.size(), 2);
-  EXPECT_TRUE(std::is_sorted(shares.begin(), shares.end()));
+  EXPECT_TRUE(std::ranges::is_sorted(shares));
   EXPECT_EQ(shares.back(), 1);
   options.progress = [](std::size_t /*done*/, std::size_t /*total*/) {
     throw std::runtime_error("enough");

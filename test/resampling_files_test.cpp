@@ -205,10 +205,7 @@ TEST_F(ResamplingFiles, TheCommandsResampleRotateAndWarp) {
 
 TEST_F(ResamplingFiles, TheFieldCommandsAgreeWithEachOther) {
   const Grid grid = ObliqueGrid({19, 17, 9});
-  WriteImage(FieldFrom(grid,
-                       [](const Vector3& at) {
-                         return Vector3{0.1 * at[0], 0, 1};
-                       }),
+  WriteImage(FieldFrom(grid, [](const Vector3& at) { return Vector3{0.1 * at[0], 0, 1}; }),
              scratch / "u.nrrd");
   EXPECT_EQ(Succeeds("field invert u.nrrd -o v.nrrd").error, "");
   Succeeds("field compose v.nrrd u.nrrd -o w.nrrd");

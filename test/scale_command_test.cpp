@@ -37,7 +37,7 @@ class ScaleCommand : public CommandLine {
 
   [[nodiscard]] bool HasMpi() {
     return Voxcl("--version", Ranks(1)).status == 0 &&
-           Voxcl("fdk -o probe.mha", Ranks(2)).error.find("without MPI") == std::string::npos;
+           !Voxcl("fdk -o probe.mha", Ranks(2)).error.contains("without MPI");
   }
 };
 

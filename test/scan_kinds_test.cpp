@@ -187,7 +187,7 @@ TEST_P(ScanKinds, TheMaskAndHounsfieldUnits) {
     const std::vector<double> values = Values(Fdk(device, geometry, options).Run(views, row));
     EXPECT_NEAR(values[150], 1000, 10);
     const double radius = 1000 * std::sin(std::atan((100 + shift) / 1500));
-    EXPECT_NEAR(301 - std::count(values.begin(), values.end(), -1000), 2 * radius, 2);
+    EXPECT_NEAR(301 - std::ranges::count(values, -1000), 2 * radius, 2);
   }
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -103,7 +104,7 @@ TEST_P(Statistics, FloatsStayAccurateOnAnyOffsetAndScaleWithoutDoubles) {
     std::mt19937 random(2);
     std::normal_distribution normal(mean, deviation);
     std::vector<double> values(1000003);
-    std::generate(values.begin(), values.end(), [&] { return normal(random); });
+    std::ranges::generate(values, [&] { return normal(random); });
     const Image image = FromValues({{{values.size(), 1, 1}}, type}, values);
     ExpectSummary(statistics.Run(image), image);
   }
@@ -134,14 +135,13 @@ TEST_P(Statistics, NansAreCountedAndInfinitiesKept) {
 
 TEST_P(Statistics, ThreadsShareADevice) {
   const ImageStatistics statistics(Open());
-  std::vector<std::thread> threads;
+  std::vector<std::jthread> threads;
   for (const std::size_t length : {100, 30000, 700000}) {
     threads.emplace_back([&statistics, length] {
       const std::vector<std::uint16_t> ones(length, 1);
       for (int run = 0; run < 20; ++run) EXPECT_EQ(statistics.Run(Row(ones)).sum, length);
     });
   }
-  for (std::thread& thread : threads) thread.join();
 }
 
 TEST_P(Statistics, HistogramsMatchAPlainLoop) {
@@ -169,7 +169,7 @@ TEST_P(Statistics, AHistogramHasABinForEveryInt16) {
   EXPECT_EQ(statistics.CountBins(Row(values), {65536}).counts, threes);
   EXPECT_EQ(statistics.CountBins(Row(values), {65536, {{-32768, 32768}}}).counts, threes);
   const Histogram fine = statistics.CountBins(Row(values), {1 << 20, {{-32768, 32768}}});
-  EXPECT_EQ(std::count(fine.counts.begin(), fine.counts.end(), 3), 65536);
+  EXPECT_EQ(std::ranges::count(fine.counts, 3), 65536);
 }
 
 TEST_P(Statistics, AValueOnAnEdgeStartsItsBin) {

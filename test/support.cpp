@@ -52,7 +52,7 @@ Image RandomImage(const ImageFormat& format, unsigned seed) {
   });
   std::mt19937 random(seed);
   std::vector<double> values(ValueCount(format));
-  std::generate(values.begin(), values.end(), [&] { return spread(random); });
+  std::ranges::generate(values, [&] { return spread(random); });
   return FromValues(format, values);
 }
 
@@ -116,7 +116,7 @@ double Rms(const std::vector<double>& values) {
 std::vector<double> Difference(const std::vector<double>& a, const std::vector<double>& b) {
   if (a.size() != b.size()) throw std::length_error("the images differ in size");
   std::vector<double> difference(a.size());
-  std::transform(a.begin(), a.end(), b.begin(), difference.begin(), std::minus<>());
+  std::ranges::transform(a, b, difference.begin(), std::minus<>());
   return difference;
 }
 
@@ -176,7 +176,7 @@ std::vector<std::string> Scratch::Names() const {
   for (const auto& entry : std::filesystem::directory_iterator(path_)) {
     names.push_back(entry.path().filename().string());
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 

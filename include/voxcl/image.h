@@ -56,8 +56,7 @@ struct Region {
   Size3 size{1, 1, 1};
 
   [[nodiscard]] std::size_t VoxelCount() const { return size[0] * size[1] * size[2]; }
-  bool operator==(const Region& other) const { return first == other.first && size == other.size; }
-  bool operator!=(const Region& other) const { return !(*this == other); }
+  bool operator==(const Region& other) const = default;
 };
 
 /// Where an image's voxels are, with ITK's meaning: voxel i lies at

@@ -67,7 +67,7 @@
 #define LOAD_WITHIN(type, row, x, width) \
   (LANES == 1 || (x) + LANES <= (width)  \
        ? LOAD((row) + (x))               \
-       : GATHER(type, row, ClampIndex((x) + LANE_NUMBERS, (width)-1)))
+       : GATHER(type, row, ClampIndex((x) + LANE_NUMBERS, (width) - 1)))
 
 // Stores the first `count` lanes, or all if there are fewer, so that a row's end is not overrun.
 #define STORE_UP_TO(type, value, to, count)                                \

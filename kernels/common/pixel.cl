@@ -66,7 +66,7 @@ INLINE longN EncodeDouble(floatN value) {
   const intN exponent = (bits >> FLOAT_FRACTION_BITS) & FLOAT_TOP_EXPONENT;
   const intN rebased = exponent == FLOAT_TOP_EXPONENT ? (intN)DOUBLE_TOP_EXPONENT
                                                       : exponent + (DOUBLE_BIAS - FLOAT_BIAS);
-  const longN fraction = CONVERT(long, bits&((1 << FLOAT_FRACTION_BITS) - 1));
+  const longN fraction = CONVERT(long, bits & ((1 << FLOAT_FRACTION_BITS) - 1));
   const longN size = CONVERT(long, rebased) << DOUBLE_FRACTION_BITS |
                      fraction << (DOUBLE_FRACTION_BITS - FLOAT_FRACTION_BITS);
   return (CONVERT(long, bits) & LONG_MIN) | (CONVERT(long, exponent == 0) ? (longN)0 : size);

@@ -59,7 +59,7 @@ typedef struct {
   intN is_bad;
 } Columns;
 
-#define SHARE_INSIDE(at, low, high) max(min((at) + HALF, high) - max((at)-HALF, low), (REAL)0)
+#define SHARE_INSIDE(at, low, high) max(min((at) + HALF, high) - max((at) - HALF, low), (REAL)0)
 #define GAUSSIAN(sigmas) exp(-HALF*(sigmas) * (sigmas))
 
 INLINE Moments MergeMoments(Moments a, Moments b) {

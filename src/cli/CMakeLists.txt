@@ -10,7 +10,8 @@ add_library(voxcl_commands OBJECT
   resampling_options.cpp signals.cpp simulate.cpp spot_preview.cpp stats.cpp)
 target_compile_definitions(voxcl_commands PRIVATE VOXCL_VERSION="${PROJECT_VERSION}")
 target_include_directories(voxcl_commands PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(voxcl_commands PUBLIC voxcl::itk CLI11::CLI11 ${VOXCL_HEADER_LIBRARIES})
+target_link_libraries(voxcl_commands PUBLIC voxcl::itk CLI11::CLI11 fmt::fmt ${VOXCL_HEADER_LIBRARIES})
+target_precompile_headers(voxcl_commands PRIVATE <CLI/CLI.hpp> <fmt/ranges.h>)
 
 add_executable(voxcl_cli)
 set_target_properties(voxcl_cli PROPERTIES OUTPUT_NAME voxcl)

@@ -63,7 +63,7 @@ std::vector<PixelPoint> FindReferences(const CentroidCommand& given, const Devic
 void CheckTable(const std::string& file) {
   if (file.empty()) return;
   static const std::set<std::string> extensions{"", ".csv", ".dat", ".json", ".txt"};
-  Require(extensions.count(Extension(file)) > 0,
+  Require(extensions.contains(Extension(file)),
           "{} gets a table, so its name must end in .csv, .json, .txt or .dat", file);
   // Staging a file shows now whether it can be written.
   (void)StagedFile(file);

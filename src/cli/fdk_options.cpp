@@ -121,7 +121,7 @@ void AddRtkCompatibility(CLI::App& parser, FdkCommand& command) {
   parser.add_option("--hardware", command.hardware, "cuda picks a GPU and cpu a CPU")
       ->check(CLI::IsMember({"cpu", "cuda"}));
   parser.add_flag("-v,--verbose", command.verbose, "Print the volume's grid, and who did what");
-  parser.add_flag("-l,--lowmem", "No effect: the work is always cut to fit");
+  parser.add_flag("-l,--lowmem")->description("No effect: the work is always cut to fit");
   for (const char* name : {"-d,--divisions", "--subsetsize"})
     parser.add_option(name, "No effect")->check(AtLeast(1));
   for (const auto& [name, feature] : {std::pair{"--signal", "motion compensation"},

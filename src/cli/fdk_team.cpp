@@ -1,5 +1,6 @@
 #include "cli/fdk_team.h"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstring>
@@ -67,6 +68,7 @@ FdkTeam::Outcome Collect(const ImageTarget& file, std::size_t count,
 
 std::string Describe(const FdkReport& report, const std::vector<Device>& devices) {
   std::vector<std::string> parts;
+  parts.reserve(report.slabs.size());
   for (std::size_t index = 0; index < report.slabs.size(); ++index) {
     parts.push_back(fmt::format("{} slab(s) on {} in {}", report.slabs[index],
                                 devices[index].Info().name,
@@ -139,7 +141,7 @@ std::optional<Region> FdkTeam::ShareOf(const Grid& volume) const {
   const double* along_y = &volume.direction[3];
   std::size_t axis = std::max_element(along_y, along_y + 3, nearer) - along_y;
   if (volume.size[axis] < place_.count)
-    axis = std::max_element(volume.size.begin(), volume.size.end()) - volume.size.begin();
+    axis = std::ranges::max_element(volume.size) - volume.size.begin();
   const std::size_t first = volume.size[axis] * place_.rank / place_.count;
   const std::size_t end = volume.size[axis] * (place_.rank + 1) / place_.count;
   return first < end ? std::optional(Layers(volume.Whole(), axis, first, end - first))

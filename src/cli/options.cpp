@@ -57,10 +57,10 @@ void RefuseNans(CLI::App& app) {  // NOLINT(misc-no-recursion)
   const auto check = [](const std::string& text) {
     return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
   };
-  for (CLI::Option* option : app.get_options()) {
-    if (option->get_type_name().rfind("FLOAT", 0) == 0 && !option->check_lname("fill"))
-      option->check(check);
-  }
+  const auto needs_number = [](CLI::Option* option) {
+    return option->get_type_name().starts_with("FLOAT") && !option->check_lname("fill");
+  };
+  for (CLI::Option* option : app.get_options(needs_number)) option->check(check);
   for (CLI::App* command : app.get_subcommands(nullptr)) RefuseNans(*command);
 }
 

@@ -91,8 +91,8 @@ std::vector<float> MiddleSlices::Sheet() const {
 
 Shades::Shades(const std::vector<float>& values, double clipped) {
   std::vector<float> shown{0};
-  std::copy_if(values.begin(), values.end(), std::back_inserter(shown),
-               [](float value) { return std::isfinite(value); });
+  std::ranges::copy_if(values, std::back_inserter(shown),
+                       [](float value) { return std::isfinite(value); });
   black_ = Quantile(shown, clipped);
   white_ = Quantile(shown, 1 - clipped);
 }
@@ -112,7 +112,7 @@ ImageFormat PreviewFormat(const Grid& grid) {
 Image Preview(const MiddleSlices& slices) {
   Image preview(PreviewFormat(slices.GetGrid()));
   const std::vector<float> values = slices.Sheet();
-  std::transform(values.begin(), values.end(), preview.Data<std::uint8_t>(), Shades(values));
+  std::ranges::transform(values, preview.Data<std::uint8_t>(), Shades(values));
   return preview;
 }
 

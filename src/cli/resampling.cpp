@@ -1,6 +1,9 @@
 #include <voxcl/field.h>
 #include <voxcl/itk/transform_file.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/inputs.h"
@@ -22,7 +25,7 @@ RotationOptions OptionsFor(const RotateCommand& given, std::size_t dimension) {
           "--center takes {} coordinates for this image, not {}", dimension, given.centre.size());
 
   RotationOptions options{{}, given.options.interpolation, given.options.fill};
-  std::copy(angles.rbegin(), angles.rend(), options.degrees.rbegin());
+  std::ranges::copy(std::views::reverse(angles), options.degrees.rbegin());
   options.axis = Overlaid(given.axis, options.axis);
   options.angle = given.angle.value_or(0);
   if (!given.centre.empty()) options.centre = Overlaid(given.centre, Vector3{});

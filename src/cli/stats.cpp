@@ -42,7 +42,7 @@ AnyImage MedianOf(const Device& device, const Size3& radius, const ImageSource& 
   const MedianFilter filter(device, radius);
   const std::optional<ImageView>& held = image.InMemory();
   try {
-    const DeviceImage filtered(device, image.Format().Packed());
+    DeviceImage filtered(device, image.Format().Packed());
     filter.Run(held ? DeviceImage(device, *held)
                     : DeviceImage(device, image.Read(image.GetGrid().Whole())),
                filtered);

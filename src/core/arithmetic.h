@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <iterator>
+#include <numbers>
+#include <ranges>
 
 namespace voxcl {
 
-constexpr double kPi = 3.14159265358979323846;
+constexpr double kPi = std::numbers::pi;
 constexpr double kRadiansPerDegree = kPi / 180;
 constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
 
@@ -20,18 +21,15 @@ constexpr std::size_t RoundUp(std::size_t value, std::size_t multiple) {
 }
 
 /// The value with `fraction` of the others below it. This reorders `values`, which has some.
-template <class Range>
-auto Quantile(Range& values, double fraction) {
+auto Quantile(std::ranges::random_access_range auto& values, double fraction) {
   const auto last = static_cast<double>(values.size() - 1);
   const auto at = values.begin() + static_cast<std::ptrdiff_t>(std::round(fraction * last));
-  std::nth_element(values.begin(), at, values.end());
+  std::ranges::nth_element(values, at);
   return *at;
 }
 
-template <class Range>
-bool AllFinite(const Range& values) {
-  return std::all_of(std::begin(values), std::end(values),
-                     [](double value) { return std::isfinite(value); });
+bool AllFinite(const std::ranges::input_range auto& values) {
+  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
 }  // namespace voxcl

@@ -123,14 +123,14 @@ void Backlog::WorkThrough(Runtime& runtime, const PiecewiseWork& work) {
 }
 
 void Backlog::Cancel() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   cancelled_ = true;
 }
 
 std::optional<Region> Backlog::Take(const PiecewiseWork& work, const Allowance& allowance) {
   const std::size_t most_voxels = std::min(
       work.most_voxels, whole_.VoxelCount() / (devices_ > 1 ? devices_ * kPiecesPerDevice : 1));
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (cancelled_ || pieces_.empty()) return std::nullopt;
   Region piece = pieces_.back();
   pieces_.pop_back();
@@ -144,7 +144,7 @@ std::optional<Region> Backlog::Take(const PiecewiseWork& work, const Allowance& 
 }
 
 void Backlog::PutBack(const Region& piece) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   pieces_.push_back(piece);
 }
 

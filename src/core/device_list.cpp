@@ -74,23 +74,22 @@ std::vector<std::size_t> AllNamedBy(const std::vector<DeviceInfo>& devices,
 }
 
 std::size_t BestOf(const std::vector<DeviceInfo>& devices, const std::vector<std::size_t>& among) {
-  return *std::max_element(among.begin(), among.end(), [&](std::size_t a, std::size_t b) {
+  return *std::ranges::max_element(among, [&](std::size_t a, std::size_t b) {
     return Capability(devices[a]) < Capability(devices[b]);
   });
 }
 
 std::vector<std::size_t> Select(const std::vector<DeviceInfo>& devices, const std::string& selector,
                                 Matches matches) {
-  if (boost::iequals(selector, "all")) {
-    return AllNamedBy(devices, Name(devices[SelectDevice(devices, "")].type));
-  }
-  const std::vector<std::size_t> found = AllNamedBy(devices, selector);
+  const bool is_all = boost::iequals(selector, "all");
+  const std::vector<std::size_t> found = AllNamedBy(devices, is_all ? "" : selector);
   std::vector<std::string> choices;
   choices.reserve(devices.size());
   for (const DeviceInfo& device : devices)
     choices.push_back(fmt::format("{} = {} ({})", choices.size(), device.name, Name(device.type)));
   Require<DeviceNotFound>(!found.empty(), "no OpenCL device matches \"{}\". The devices are: {}",
                           selector, fmt::join(choices, "; "));
+  if (is_all) return AllNamedBy(devices, Name(devices[BestOf(devices, found)].type));
   return matches == Matches::kEvery ? found : std::vector{BestOf(devices, found)};
 }
 
@@ -129,7 +128,7 @@ DeviceInfo DescribeDevice(cl_device_id id) {
 std::vector<DeviceInfo> ListDevices() {
   // Some drivers, PoCL among them, report no devices to a second thread while they start.
   static std::mutex starting;
-  const std::lock_guard lock(starting);
+  const std::scoped_lock lock(starting);
   std::vector<DeviceInfo> devices;
   Checked("this machine", "list the OpenCL devices", [&] {
     for (cl_platform_id platform : Platforms()) {
@@ -161,7 +160,7 @@ std::vector<std::size_t> SelectDevices(const std::vector<DeviceInfo>& devices,
     Require<DeviceNotFound>(list.size() == 1 || !selector.empty(),
                             "the list of devices \"{}\" has an empty entry", selectors);
     for (const std::size_t index : Select(devices, selector, matches)) {
-      if (std::count(chosen.begin(), chosen.end(), index) == 0) chosen.push_back(index);
+      if (!std::ranges::contains(chosen, index)) chosen.push_back(index);
     }
   }
   return chosen;

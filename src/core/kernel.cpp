@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/arithmetic.h"
 
@@ -25,7 +26,7 @@ Size3 FitGroup(Size3 group, const DeviceInfo& device, std::size_t limit) {
     while (group[axis] > device.max_group_shape[axis]) group[axis] /= 2;
   }
   while (ItemsIn(group) > std::clamp<std::size_t>(limit, 1, device.max_group_size)) {
-    *std::max_element(group.rbegin(), group.rend()) /= 2;
+    *std::ranges::max_element(std::views::reverse(group)) /= 2;
   }
   return group;
 }

@@ -117,7 +117,9 @@ class Kernel {
     static_assert(std::is_trivially_copyable_v<Value>);
     SetArgument(index, sizeof(Value), &value);
   }
-  void Bind(cl_uint index, cl_mem memory) { SetArgument(index, sizeof(cl_mem), &memory); }
+  void Bind(cl_uint index, cl_mem memory) {
+    SetArgument(index, sizeof(cl_mem), static_cast<const void*>(&memory));
+  }
   void Bind(cl_uint index, const Buffer& buffer) { Bind(index, buffer.Memory()); }
   void Bind(cl_uint index, const DeviceImage& image) { Bind(index, image.Memory()); }
   void Bind(cl_uint index, LocalMemory memory) { SetArgument(index, memory.bytes, nullptr); }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <type_traits>
 
@@ -16,14 +16,6 @@ BuildOptions KeyOptions(const Runtime& runtime, PixelType type);
 template <class Pixel>
 using KeyOf = std::conditional_t<sizeof(Pixel) == 8, std::int64_t, std::int32_t>;
 
-template <class To, class From>
-To BitCast(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to{};
-  std::memcpy(&to, &from, sizeof to);
-  return to;
-}
-
 template <class Pixel>
 KeyOf<Pixel> Reorder(KeyOf<Pixel> bits) {
   using Limits = std::numeric_limits<KeyOf<Pixel>>;
@@ -34,7 +26,7 @@ KeyOf<Pixel> Reorder(KeyOf<Pixel> bits) {
 template <class Pixel>
 KeyOf<Pixel> ToKey(Pixel pixel) {
   if constexpr (sizeof(Pixel) == sizeof(KeyOf<Pixel>)) {
-    return Reorder<Pixel>(BitCast<KeyOf<Pixel>>(pixel));
+    return Reorder<Pixel>(std::bit_cast<KeyOf<Pixel>>(pixel));
   } else {
     return pixel;
   }
@@ -43,7 +35,7 @@ KeyOf<Pixel> ToKey(Pixel pixel) {
 template <class Pixel>
 Pixel FromKey(KeyOf<Pixel> key) {
   if constexpr (sizeof(Pixel) == sizeof key) {
-    return BitCast<Pixel>(Reorder<Pixel>(key));
+    return std::bit_cast<Pixel>(Reorder<Pixel>(key));
   } else {
     return static_cast<Pixel>(key);
   }

@@ -42,9 +42,8 @@ void Load(Runtime& runtime, const ImageSource& source, const Region& box, cl_mem
   Transfer& transfer = Transfer::Of(runtime);
   const ImageFormat packed = source.Format().Part(box).Packed();
   if (UsesHostMemory(runtime)) {
-    transfer.WhileMapped(buffer, packed.Bytes(), CL_MAP_WRITE_INVALIDATE_REGION, [&](void* pixels) {
-      source.Read(box, {packed, pixels});
-    });
+    transfer.WhileMapped(buffer, packed.Bytes(), CL_MAP_WRITE_INVALIDATE_REGION,
+                         [&](void* pixels) { source.Read(box, {packed, pixels}); });
   } else if (source.InMemory()) {
     transfer.Upload(source.InMemory()->Part(box), buffer);
   } else {

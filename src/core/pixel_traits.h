@@ -16,7 +16,7 @@ struct PixelTraits {
   double highest;
 
   /// Whether some values need more precision than a float has.
-  [[nodiscard]] bool IsWide() const { return bytes > (integer ? 2 : 4); }
+  [[nodiscard]] bool IsWide() const { return bytes > (integer ? 2U : 4U); }
 };
 
 VOXCL_EXPORT const PixelTraits& TraitsOf(PixelType type);

@@ -15,7 +15,7 @@ class GlobalLocales {
   }
 
   void Enter() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (users_++ > 0) return;
     of_c_ = std::setlocale(LC_ALL, nullptr);
     of_streams_ = std::locale();
@@ -27,7 +27,7 @@ class GlobalLocales {
 
   // This also undoes what ITK's VTK reader does to C's locale.
   void Leave() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (--users_ > 0) return;
     if (std::locale() != of_streams_) std::locale::global(of_streams_);
     if (std::setlocale(LC_ALL, nullptr) != of_c_) std::setlocale(LC_ALL, of_c_.c_str());

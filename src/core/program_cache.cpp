@@ -46,7 +46,7 @@ std::string BuildLog(const compute::program& program, cl_device_id device) {
 std::string BinaryOf(const compute::program& program, cl_device_id device) {
   const auto devices = program.get_info<std::vector<cl_device_id>>(CL_PROGRAM_DEVICES);
   const auto sizes = program.get_info<std::vector<std::size_t>>(CL_PROGRAM_BINARY_SIZES);
-  const auto index = std::find(devices.begin(), devices.end(), device) - devices.begin();
+  const auto index = std::ranges::find(devices, device) - devices.begin();
   std::vector<std::string> binaries(sizes.size());
   std::vector<char*> targets;
   for (std::size_t each = 0; each < sizes.size(); ++each) {
@@ -54,7 +54,7 @@ std::string BinaryOf(const compute::program& program, cl_device_id device) {
     targets.push_back(binaries[each].data());
   }
   ThrowOnFailure(clGetProgramInfo(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*),
-                                  targets.data(), nullptr));
+                                  static_cast<void*>(targets.data()), nullptr));
   return binaries.at(index);
 }
 
@@ -67,7 +67,7 @@ ProgramCache::ProgramCache(compute::context context, DeviceInfo device,
       directory_(options.cache_directory.value_or(DefaultDirectory())) {}
 
 compute::program ProgramCache::Get(const char* source, const std::string& options) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   compute::program& program = programs_[{source, options}];
   if (program.get() == nullptr) program = LoadOrCompile(source, options);
   return program;
@@ -102,7 +102,7 @@ std::optional<compute::program> ProgramCache::Load(const std::string& key,
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   cl_int status = CL_SUCCESS;
-  const compute::program program(
+  compute::program program(
       clCreateProgramWithBinary(context_, 1, &device_.id, &size, &bytes, nullptr, &status), false);
   if (status != CL_SUCCESS ||
       clBuildProgram(program, 1, &device_.id, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
@@ -141,7 +141,7 @@ void ProgramCache::Store(const std::string& key, const compute::program& program
     const std::string binary = BinaryOf(program, device_.id);
     WriteWholeFile(directory_ / key, Digest(key + binary) + binary);
   } catch (const std::exception&) {
-    // The next process compiles again.
+    return;  // The next process compiles again.
   }
 }
 

@@ -31,7 +31,7 @@ Runtime::Runtime(compute::command_queue queue, const DeviceOptions& options)
 Runtime::~Runtime() { clFinish(queue_); }
 
 DeviceStatistics Runtime::Statistics() const {
-  const std::lock_guard lock(memory_->mutex);
+  const std::scoped_lock lock(memory_->mutex);
   return {memory_->in_use, memory_->peak, programs_.Compiled(), programs_.Loaded()};
 }
 
@@ -45,7 +45,7 @@ void Runtime::RequireAllocatable(std::size_t bytes, const std::string& purpose) 
 // Drivers allocate lazily and some abort when that fails, so the limits are enforced here.
 std::shared_ptr<void> Runtime::Claim(std::size_t bytes, const std::string& purpose) {
   RequireAllocatable(bytes, purpose);
-  const std::lock_guard lock(memory_->mutex);
+  const std::scoped_lock lock(memory_->mutex);
   if (memory_->in_use + bytes > budget_) {
     throw OutOfMemory(fmt::format("{} needs {} on {}, but {} are free, of a budget of {}", purpose,
                                   InUnits(bytes), info_.name, InUnits(budget_ - memory_->in_use),
@@ -55,7 +55,7 @@ std::shared_ptr<void> Runtime::Claim(std::size_t bytes, const std::string& purpo
   memory_->in_use += bytes;
   memory_->peak = std::max(memory_->peak, memory_->in_use);
   return {nullptr, [bytes, ledger = memory_](void* /*unused*/) {
-            const std::lock_guard release(ledger->mutex);
+            const std::scoped_lock release(ledger->mutex);
             ledger->in_use -= bytes;
           }};
 }

@@ -73,7 +73,7 @@ class Runtime {
   /// An object that is costly to make, such as an FFT plan, kept under `key` for the device's life.
   template <class Resource, class Make>
   Resource& Keep(const std::string& key, Make&& make) {
-    const std::lock_guard lock(resources_mutex_);
+    const std::scoped_lock lock(resources_mutex_);
     std::shared_ptr<void>& resource = resources_[key];
     if (!resource) resource = std::shared_ptr<Resource>(make());
     return *static_cast<Resource*>(resource.get());

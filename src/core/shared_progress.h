@@ -24,7 +24,7 @@ class SharedProgress {
   /// caller's thread, and so reports by itself.
   Progress OfPiece(std::size_t worker, std::size_t earlier, std::size_t voxels) {
     if (!callback_ && done_.size() == 1) return nullptr;
-    return [=](std::size_t steps, std::size_t /*total*/) {
+    return [=, this](std::size_t steps, std::size_t /*total*/) {
       if (cancelled_) throw Cancelled();
       done_[worker] = earlier * steps_ + voxels * steps;
       if (done_.size() == 1) Report();

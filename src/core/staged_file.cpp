@@ -40,7 +40,7 @@ StagedFile::StagedFile(const fs::path& target) : target_(target) {
       "cannot write \"{}\": that is not the name of a regular file", target.string());
   std::random_device random;
   folder_ = target.parent_path() / fmt::format(".voxcl-{:08x}{:08x}", random(), random());
-  const std::lock_guard lock(LiveFolders().mutex);
+  const std::scoped_lock lock(LiveFolders().mutex);
   fs::create_directory(folder_, error);
   Require<FileError>(!error, "cannot write {}: {}", target.string(), error.message());
   LiveFolders().staged.insert(folder_);
@@ -52,7 +52,7 @@ StagedFile::StagedFile(const fs::path& target) : target_(target) {
 StagedFile::~StagedFile() {
   std::error_code ignored;
   fs::remove_all(folder_, ignored);
-  const std::lock_guard lock(LiveFolders().mutex);
+  const std::scoped_lock lock(LiveFolders().mutex);
   LiveFolders().staged.erase(folder_);
 }
 
@@ -67,7 +67,7 @@ void StagedFile::AbandonAll() {
 }
 
 void StagedFile::Commit() {
-  const std::lock_guard lock(LiveFolders().mutex);
+  const std::scoped_lock lock(LiveFolders().mutex);
   try {
     const std::vector<fs::path> written(fs::directory_iterator(folder_), {});
     for (const fs::path& file : written) {

@@ -85,17 +85,15 @@ std::shared_ptr<std::byte> Transfer::Pin(std::size_t bytes) {
           clFinish(queue);
         });
   });
-  const std::lock_guard lock(pinned_mutex_);
-  pinned_.erase(std::remove_if(pinned_.begin(), pinned_.end(),
-                               [](const Pinned& old) { return old.start.expired(); }),
-                pinned_.end());
+  const std::scoped_lock lock(pinned_mutex_);
+  std::erase_if(pinned_, [](const Pinned& old) { return old.start.expired(); });
   pinned_.push_back({memory, bytes});
   return memory;
 }
 
 bool Transfer::IsPinned(const void* address) {
-  const std::lock_guard lock(pinned_mutex_);
-  return std::any_of(pinned_.begin(), pinned_.end(), [&](const Pinned& pinned) {
+  const std::scoped_lock lock(pinned_mutex_);
+  return std::ranges::any_of(pinned_, [&](const Pinned& pinned) {
     const auto start = reinterpret_cast<std::uintptr_t>(pinned.start.lock().get());
     return start != 0 && reinterpret_cast<std::uintptr_t>(address) - start < pinned.bytes;
   });
@@ -116,7 +114,7 @@ std::byte* Transfer::Slot(std::size_t chunk) {
 
 void Transfer::Upload(const ImageView& source, cl_mem target, std::size_t offset) {
   const std::size_t bytes = source.format.Packed().Bytes();
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   runtime_.Checked(fmt::format("upload {} bytes", bytes), [&] {
     if (CanCopyDirectly(source.format, source.data)) {
       queue_.enqueue_write_buffer_async(compute::buffer(target), offset, bytes, source.data);
@@ -129,7 +127,7 @@ void Transfer::Upload(const ImageView& source, cl_mem target, std::size_t offset
 
 void Transfer::Download(cl_mem source, const ImageFormat& format, const MutableImageView& target,
                         std::size_t offset) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   runtime_.Checked(fmt::format("download {} bytes", format.Bytes()), [&] {
     if (CanCopyDirectly(format, target.data) && target.format.IsPacked()) {
       queue_.enqueue_read_buffer(compute::buffer(source), offset, format.Bytes(), target.data);

@@ -12,7 +12,7 @@ constexpr std::size_t kCpuLanes = 16;
 
 struct Setting {
   const char* name;
-  std::size_t Tuning::*value;
+  std::size_t Tuning::* value;
   std::size_t gpu;
   std::size_t cpu;
   std::size_t least = 1;
@@ -110,9 +110,8 @@ Tuning ChooseTuning(const DeviceInfo& device, const DeviceOptions& options) {
   // An integrated GPU's compute units are many but small.
   if (device.type == DeviceType::kGpu && device.shares_host_memory) tuning.launch_steps /= 8;
   for (const auto& [name, value] : options.tuning) {
-    const auto* setting =
-        std::find_if(kSettings.begin(), kSettings.end(),
-                     [&name = name](const Setting& known) { return name == known.name; });
+    const auto* setting = std::ranges::find_if(
+        kSettings, [&name = name](const Setting& known) { return name == known.name; });
     Require(setting != kSettings.end(), "there is no tuning setting named \"{}\"", name);
     Require(value >= setting->least, "the tuning setting {} must be at least {}", name,
             setting->least);

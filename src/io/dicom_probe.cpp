@@ -57,7 +57,7 @@ DicomKind ProbeDicom(const std::filesystem::path& path) {
     return DicomKind::kNotDicom;
   if (ReachesPixels(file, start)) return DicomKind::kImage;
   if (NamesAnotherClass(start)) return DicomKind::kOther;
-  return start.find(kDeflated) != std::string::npos ? DicomKind::kImage : DicomKind::kCutShort;
+  return start.contains(kDeflated) ? DicomKind::kImage : DicomKind::kCutShort;
 }
 
 }  // namespace voxcl

@@ -112,7 +112,7 @@ Vector StepOf(const std::vector<Slice>& slices, const Vector& normal) {
     const Vector expected = slices[0].Position() + static_cast<double>(at) * step;
     worst = std::max(worst, (slices[at].Position() - expected).magnitude());
   }
-  const auto [least, most] = std::minmax_element(gaps.begin(), gaps.end());
+  const auto [least, most] = std::ranges::minmax_element(gaps);
   Require(worst <= kPositionTolerance * step.magnitude(),
           "its slices are unevenly spaced, from {:g} mm to {:g} mm after {}; one may be missing",
           *least, *most, slices[most - gaps.begin()].Name());
@@ -127,7 +127,7 @@ DicomSeries::DicomSeries(const fs::path& folder) {
     for (const Slice& slice : slices) RequireAlike(slices.front(), slice);
   }
   const Vector normal = slices[0].Axis(2);
-  std::stable_sort(slices.begin(), slices.end(), [&](const Slice& a, const Slice& b) {
+  std::ranges::stable_sort(slices, [&](const Slice& a, const Slice& b) {
     return dot_product(normal, a.Position()) < dot_product(normal, b.Position());
   });
   format_ = slices.front().format;

@@ -47,7 +47,7 @@ std::vector<fs::path> Sorted(const std::vector<Match>& matches, FileOrder order)
                        order == FileOrder::kText ? key : NaturalKey(key + file.filename().string()),
                        file);
   }
-  std::sort(keyed.begin(), keyed.end());
+  std::ranges::sort(keyed);
   std::vector<fs::path> files;
   files.reserve(keyed.size());
   for (const auto& entry : keyed) files.push_back(std::get<fs::path>(entry));

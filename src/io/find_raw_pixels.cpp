@@ -1,6 +1,7 @@
 #include <itkMetaImageIO.h>
 #include <tiffio.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/endian/conversion.hpp>
 #include <memory>
@@ -51,8 +52,7 @@ std::optional<std::uint64_t> InNrrd(const itk::ImageIOBase& io, RawPixels& raw) 
   const std::string head = HeadOf(raw.file);
   const std::size_t end = head.find("\n\n");
   const std::string header = head.substr(0, end) + '\n';
-  if (!boost::contains(header, "\nencoding: raw\n") || std::regex_search(header, unusual))
-    return {};
+  if (!header.contains("\nencoding: raw\n") || std::regex_search(header, unusual)) return {};
   raw.big_endian = io.GetByteOrder() == itk::IOByteOrderEnum::BigEndian;
   if (std::smatch name; std::regex_search(header, name, detached))
     return Detach(raw, name[1]) ? std::optional(0) : std::nullopt;
@@ -139,9 +139,8 @@ std::optional<RawPixels> FindRawPixels(itk::ImageIOBase& io, std::optional<std::
       raw.slices.push_back(*start + (volume.value_or(0) * slices + z) * pitch);
   }
   if (raw.slices.size() != slices) return {};
-  Require(
-      *std::max_element(raw.slices.begin(), raw.slices.end()) + pitch <= fs::file_size(raw.file),
-      "{}", kCutShort);
+  Require(*std::ranges::max_element(raw.slices) + pitch <= fs::file_size(raw.file), "{}",
+          kCutShort);
   return raw;
 }
 

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string.hpp>
 #include <boost/tokenizer.hpp>
 
+#include <ranges>
 #include <regex>
 
 #include "core/require.h"
@@ -15,12 +16,14 @@ namespace {
 using Cells = std::vector<std::string>;
 
 // A line has one kind of separator, so that a decimal comma is never taken for one.
+std::string SeparatorOf(const std::string& line) {
+  if (line.contains(';')) return ";";
+  if (line.contains('\t') && !line.contains(",\t")) return "\t";
+  return line.contains(',') ? "," : "";
+}
+
 Cells Split(const std::string& line) {
-  const auto has = [&](const char* text) { return boost::contains(line, text); };
-  const std::string separator = has(";")                   ? ";"
-                                : has("\t") && !has(",\t") ? "\t"
-                                : has(",")                 ? ","
-                                                           : "";
+  const std::string separator = SeparatorOf(line);
   Cells cells = separator.empty() ? Words(line) : Cells();
   if (!separator.empty()) {
     const boost::tokenizer tokens(line, boost::escaped_list_separator<char>("", separator, "\""));
@@ -35,10 +38,8 @@ Cells Split(const std::string& line) {
 /// Neither a unit, as in "x (px)", nor a label, as in "columns: x y", is a column of its own.
 Cells Names(const std::string& line) {
   Cells names = Split(boost::to_lower_copy(line));
-  if (names.size() > 1 && boost::ends_with(names[0], ":")) names.erase(names.begin());
-  names.erase(std::remove_if(names.begin(), names.end(),
-                             [](const std::string& name) { return name.find_first_of("([") == 0; }),
-              names.end());
+  if (names.size() > 1 && names[0].ends_with(":")) names.erase(names.begin());
+  std::erase_if(names, [](const std::string& name) { return name.find_first_of("([") == 0; });
   return names;
 }
 
@@ -54,7 +55,7 @@ bool IsData(const std::string& cell) {
 }
 
 bool IsComment(const std::string& line) {
-  return boost::starts_with(line, "%") || (boost::starts_with(line, "#") && !IsData(line));
+  return line.starts_with("%") || (line.starts_with("#") && !IsData(line));
 }
 
 /// Whether a comma in this cell cannot be one between thousands.
@@ -73,12 +74,11 @@ NumberTable::NumberTable(const std::filesystem::path& path) {
   for (const auto& [line, text] : ReadLines(path)) {
     const bool is_comment = IsComment(text);
     Cells cells = is_comment ? Cells() : Split(text.substr(0, text.find(" # ")));
-    if (rows_.empty() && std::none_of(cells.begin(), cells.end(), IsData)) {
+    if (rows_.empty() && std::ranges::none_of(cells, IsData)) {
       Cells names = Names(text.substr(is_comment ? 1 : 0));
       if (!names.empty()) heading_.push_back({line, std::move(names), is_comment});
     } else if (!cells.empty()) {
-      has_decimal_commas_ =
-          has_decimal_commas_ || std::any_of(cells.begin(), cells.end(), ProvesDecimalComma);
+      has_decimal_commas_ = has_decimal_commas_ || std::ranges::any_of(cells, ProvesDecimalComma);
       rows_.push_back({line, std::move(cells)});
       line_of_empty_cells_ = empty_line;
     } else if (!is_comment && empty_line == 0) {
@@ -94,14 +94,14 @@ void NumberTable::DropEmptyColumns() {
     const auto is_empty = [&](const Row& row) {
       return column < row.cells.size() && row.cells[column].empty();
     };
-    if (rows_.size() < 2 || !std::all_of(rows_.begin(), rows_.end(), is_empty)) continue;
+    if (rows_.size() < 2 || !std::ranges::all_of(rows_, is_empty)) continue;
     for (Row& row : rows_) row.cells.erase(row.cells.begin() + static_cast<std::ptrdiff_t>(column));
   }
 }
 
 const NumberTable::Row* NumberTable::Header() const {
-  const auto last = std::find_if(heading_.rbegin(), heading_.rend(),
-                                 [](const Row& row) { return !row.is_comment; });
+  const auto last = std::ranges::find_if(std::views::reverse(heading_),
+                                         [](const Row& row) { return !row.is_comment; });
   return last == heading_.rend() ? nullptr : &*last;
 }
 
@@ -113,7 +113,7 @@ bool NumberTable::StartsByCounting(std::size_t first) const {
 
 double NumberTable::Number(const Row& row, std::size_t column) const {
   const std::string& cell = row.cells.at(column);
-  Require(!has_decimal_commas_ || !boost::contains(cell, "."),
+  Require(!has_decimal_commas_ || !cell.contains('.'),
           "line {} has \"{:.40}\", but other numbers have a decimal comma", row.line, cell);
   if (const auto number = ParseNumber(has_decimal_commas_ ? WithPoint(cell) : cell)) return *number;
   Require(!ParseNumber(WithPoint(cell)),

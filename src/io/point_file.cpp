@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <ranges>
 #include <regex>
 #include <set>
 
@@ -40,22 +41,22 @@ std::optional<std::size_t> AxisHint(const std::string& name) {
 /// The last line of the heading that names the columns, or null. NumPy writes it as a comment.
 const NumberTable::Row* FindHeader(const NumberTable& table) {
   const std::size_t width = table.Rows().back().cells.size();
-  for (auto row = table.Heading().rbegin(); row != table.Heading().rend(); ++row) {
-    const std::vector<std::string>& names = row->cells;
-    const auto find = [&](const char* name) { return std::find(names.begin(), names.end(), name); };
+  for (const NumberTable::Row& row : std::views::reverse(table.Heading())) {
+    const std::vector<std::string>& names = row.cells;
+    const auto find = [&](const char* name) { return std::ranges::find(names, name); };
     Require(find("axis-0") == names.end() && find("centroid-0") == names.end(),
-            "line {} names array axes, which run against x, y and z; rename them", row->line);
+            "line {} names array axes, which run against x, y and z; rename them", row.line);
     std::set<std::size_t> axes;
     for (const std::string& name : names) {
       if (const auto axis = AxisHint(name)) axes.insert(*axis);
     }
     // A title mentions the axes apart. A header may be wider than a row whose last cells are empty.
     const bool fits = names.size() == width ||
-                      (!row->is_comment && (AxisHint(names[0]) || find("y") - find("x") == 1));
-    if (fits && axes.size() >= 2) return &*row;
+                      (!row.is_comment && (AxisHint(names[0]) || find("y") - find("x") == 1));
+    if (fits && axes.size() >= 2) return &row;
     Require(find("y") >= find("x") || find("x") == names.end(),
             "line {} speaks of y before x; say which column is which with a header, such as y,x",
-            row->line);
+            row.line);
   }
   return nullptr;
 }
@@ -69,7 +70,7 @@ Columns FindColumns(const NumberTable& table, const std::vector<std::string>& ax
   const NumberTable::Row* header = FindHeader(table);
   if (header == nullptr) return {axes};
   const std::vector<std::string>& names = header->cells;
-  const bool has_plain_x = std::count(names.begin(), names.end(), "x") > 0;
+  const bool has_plain_x = std::ranges::contains(names, "x");
   Columns columns{names};
   std::array<std::size_t, 3> mentions{};
   for (std::size_t column = 0; column < names.size(); ++column) {
@@ -118,7 +119,7 @@ std::vector<Vector3> ReadPoints(const std::filesystem::path& path, std::size_t d
     const std::vector<std::string> axes = AxisNames(dimension);
     const NumberTable table(path);
     Require(!table.Rows().empty(), "it has no points");
-    Require(!table.StartsByCounting(0) || table.Rows()[1].cells[0].find('.') == std::string::npos,
+    Require(!table.StartsByCounting(0) || !table.Rows()[1].cells[0].contains('.'),
             "line {} counts the columns, so it may be a header or a point; remove it, or write 0.0",
             table.Rows()[0].line);
     const std::size_t first = SkipElastixCount(table);

@@ -137,7 +137,7 @@ void ProjectionFiles::ForEach(const std::function<void(const ImageView&)>& take)
   const std::size_t group = GroupFor(stored_);
   const auto start = [&](std::size_t first) {
     return std::async(std::launch::async,
-                      [=] { return Read(first, std::min(group, views - first)); });
+                      [=, this] { return Read(first, std::min(group, views - first)); });
   };
   std::future<Image> next = start(0);
   for (std::size_t first = 0; first < views; first += group) {
@@ -157,7 +157,7 @@ Image ProjectionFiles::Mean() const {
       sums[at % sums.size()] += values.Data<float>()[at];
   });
   Image mean({grid});
-  std::transform(sums.begin(), sums.end(), mean.Data<float>(), [&](double sum) {
+  std::ranges::transform(sums, mean.Data<float>(), [&](double sum) {
     return static_cast<float>(sum / static_cast<double>(format_.grid.size[2]));
   });
   return mean;

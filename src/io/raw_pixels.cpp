@@ -79,8 +79,7 @@ void Decode(const RawPixels& raw, const MutableImageView& slice) {
     if (swaps)
       std::for_each(first, end, [](Pixel& value) { boost::endian::endian_reverse_inplace(value); });
     if (raw.zeroes_non_finite && std::is_floating_point_v<Pixel>)
-      std::replace_if(
-          first, end, [](Pixel value) { return !std::isfinite(value); }, 0);
+      std::replace_if(first, end, [](Pixel value) { return !std::isfinite(value); }, 0);
   });
 }
 

@@ -59,7 +59,7 @@ void RequireMetaImageNumbers(const fs::path& path) {
       R"(\s*=.*(\d,\d|\b(nan|NaN|inf|Inf)\b))");
   constexpr std::size_t kLongestLine = 500;
   std::ifstream file(path);
-  for (std::string line; std::getline(file, line) && line.rfind("ElementDataFile", 0) != 0;) {
+  for (std::string line; std::getline(file, line) && !line.starts_with("ElementDataFile");) {
     Require(!std::regex_search(line.substr(0, kLongestLine), bad),
             "its line \"{:.100}\" needs finite numbers with decimal points",
             boost::trim_copy(line));
@@ -100,7 +100,7 @@ bool EndsWithMarker(const itk::ImageIOBase& io, std::string_view marker) {
   constexpr std::size_t kTail = 4096;
   ByteReader file(io.GetFileName());
   file.Seek(file.Size() - std::min(file.Size(), kTail));
-  return file.Bytes(file.Size() - file.Position()).find(marker) != std::string::npos;
+  return file.Bytes(file.Size() - file.Position()).contains(marker);
 }
 
 bool IsCompleteDicom(const itk::ImageIOBase& io) {

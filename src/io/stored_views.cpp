@@ -42,8 +42,7 @@ void StoredViews::Add(File file) {
 
 void StoredViews::Read(const Region& region, const MutableImageView& pixels) const {
   const auto file_of = [&](std::size_t view) -> std::size_t {
-    return std::upper_bound(first_views_.begin(), first_views_.end(), view) - first_views_.begin() -
-           1;
+    return std::ranges::upper_bound(first_views_, view) - first_views_.begin() - 1;
   };
   const std::size_t first_file = file_of(region.first[2]);
   const std::size_t count = file_of(region.first[2] + region.size[2] - 1) + 1 - first_file;
@@ -75,7 +74,7 @@ void StoredViews::ReadFrom(const File& file, Region region, MutableImageView pix
 ImageSource StoredViews::Open(const File& file) const {
   if (file.boxes) return *file.boxes;
   if (ViewsIn(file) == 1) return Decode(file);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!decoded_ || decoded_file_ != &file) {
     decoded_.reset();
     decoded_ = Decode(file);

@@ -13,13 +13,13 @@ namespace voxcl {
 
 std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::ifstream file(path, std::ios::binary);
+  const std::ifstream file(path, std::ios::binary);
   if (!file) throw InvalidArgument(std::generic_category().message(errno));
   std::ostringstream contents;
   contents << file.rdbuf();
   std::string whole = boost::replace_all_copy(contents.str(), "\r\n", "\n");
-  Require(whole.find('\0') == std::string::npos, "it is not UTF-8 text");
-  if (boost::starts_with(whole, kByteOrderMark)) whole.erase(0, kByteOrderMark.size());
+  Require(!whole.contains('\0'), "it is not UTF-8 text");
+  if (whole.starts_with(kByteOrderMark)) whole.erase(0, kByteOrderMark.size());
 
   std::vector<std::string> texts;
   boost::split(texts, whole, boost::is_any_of("\r\n"));
@@ -35,8 +35,8 @@ std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
 std::optional<double> ParseNumber(std::string_view word) {
   if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
   double value = 0;
-  const char* end = word.data() + word.size();
-  const auto parsed = std::from_chars(word.data(), end, value);
+  const char* end = std::to_address(word.end());
+  const auto parsed = std::from_chars(std::to_address(word.begin()), end, value);
   return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(value) : std::nullopt;
 }
 

@@ -30,7 +30,7 @@ void RequireNoNumberedHeader(const Image& image, const NumberTable& table) {
 
 bool HasTextName(const std::filesystem::path& path) {
   static const std::set<std::string> extensions{".csv", ".dat", ".tsv", ".txt"};
-  return extensions.count(Extension(path)) > 0;
+  return extensions.contains(Extension(path));
 }
 
 Image ReadTextMatrix(const std::filesystem::path& path) {

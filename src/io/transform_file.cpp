@@ -7,6 +7,7 @@
 #include <voxcl/itk/conversions.h>
 #include <voxcl/itk/transform_file.h>
 
+#include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <cstdint>
 #include <fstream>
@@ -69,7 +70,7 @@ itk::OptimizerParameters<double> Counted(const Entry& entry, const char* key,
   Require(given.size() >= least && given.size() <= most, "its {} has {} {}, but needs {}",
           entry.type, given.size(), key, most);
   itk::OptimizerParameters<double> values(given.size());
-  std::copy(given.begin(), given.end(), values.begin());
+  std::ranges::copy(given, values.begin());
   return values;
 }
 

@@ -77,7 +77,7 @@ std::optional<ViewGeometry> XimView(std::map<std::string, double>& properties) {
 constexpr std::size_t kXimWidthAt = 12;
 
 Contents ParseXim(ByteReader& file) {
-  Require(file.Bytes(8).find("VMS.XI") != std::string::npos, "it is not a Varian XIM file");
+  Require(file.Bytes(8).contains("VMS.XI"), "it is not a Varian XIM file");
   const Size3 size{file.At<uint32_t>(kXimWidthAt), file.Next<uint32_t>(), 1};
   file.Skip(sizeof(uint32_t));
   const auto pixel_bytes = file.Next<uint32_t>();

@@ -25,7 +25,8 @@ voxcl_library(voxcl_itk itk voxcl/itk/export.h)
 target_include_directories(voxcl_itk SYSTEM PUBLIC "$<BUILD_INTERFACE:${ITK_INCLUDE_DIRS}>")
 target_link_libraries(voxcl_itk
   PUBLIC voxcl::voxcl "$<BUILD_INTERFACE:${ITK_LIBRARIES}>"
-  PRIVATE ${VOXCL_HEADER_LIBRARIES} OpenMP::OpenMP_CXX TIFF::TIFF ZLIB::ZLIB)
+  PRIVATE ${VOXCL_HEADER_LIBRARIES} fmt::fmt OpenMP::OpenMP_CXX TIFF::TIFF ZLIB::ZLIB)
+target_precompile_headers(voxcl_itk PRIVATE <filesystem> <fmt/ranges.h> <itkImageIOBase.h> <regex>)
 
 # GCC sees an overrun in a branch of ITK's headers that 2D images never take.
 target_compile_options(voxcl_itk PUBLIC $<BUILD_INTERFACE:$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>>)

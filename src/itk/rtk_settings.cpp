@@ -34,7 +34,7 @@ bool HasRedundancyWeights(const itk::DataObject& projections) {
   for (auto source = projections.GetSource(); source.IsNotNull();) {
     const std::string_view name = source->GetNameOfClass();
     for (const char* weighting : {"ParkerShortScan", "DisplacedDetector"}) {
-      if (name.find(weighting) != std::string_view::npos) return true;
+      if (name.contains(weighting)) return true;
     }
     const auto inputs = source->GetIndexedInputs();
     if (inputs.empty() || inputs[0].IsNull()) break;

@@ -42,7 +42,7 @@ struct Centroider::State {
   /// Calls measure(first frame, frames, their spots) for each batch.
   template <class Measure>
   void InBatches(const ImageFormat& frames, std::vector<Spot>& spots, const Measure& measure) {
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     Prepare(frames);
     const std::size_t count = frames.grid.size[2];
     spots.resize(references.size() * count);

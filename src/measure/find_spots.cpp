@@ -47,8 +47,7 @@ std::vector<Peak> OnePerBox(const std::vector<Peak>& peaks, double half_width) {
 double TypicalHeight(const std::vector<Peak>& peaks) {
   double rest = std::accumulate(peaks.begin(), peaks.end(), 0.0,
                                 [](double sum, const Peak& peak) { return sum + peak.height / 2; });
-  return std::find_if(peaks.begin(), peaks.end(),
-                      [&](const Peak& peak) { return (rest -= peak.height) <= 0; })
+  return std::ranges::find_if(peaks, [&](const Peak& peak) { return (rest -= peak.height) <= 0; })
       ->height;
 }
 
@@ -70,7 +69,7 @@ void Settle(const Device& device, const DeviceImage& frame, const CentroidOption
       if (!strayed[at] && std::hypot(spots[at].shift[0], spots[at].shift[1]) > kStill) ++moving;
     }
   }
-  found.unsettled = std::count(strayed.begin(), strayed.end(), true);
+  found.unsettled = std::ranges::count(strayed, true);
 }
 
 /// The usual slope from a point to its nearest neighbour on the right.
@@ -94,8 +93,8 @@ void SortInRows(Points& points, double gap) {
   const auto down = [slope = RowSlope(points)](const PixelPoint& from, const PixelPoint& to) {
     return (to[1] - slope * to[0]) - (from[1] - slope * from[0]);
   };
-  std::sort(points.begin(), points.end(),
-            [&](const PixelPoint& a, const PixelPoint& b) { return down(a, b) > 0; });
+  std::ranges::sort(points,
+                    [&](const PixelPoint& a, const PixelPoint& b) { return down(a, b) > 0; });
   for (auto row = points.begin(); row != points.end();) {
     auto end = std::adjacent_find(row, points.end(), [&](const PixelPoint& a, const PixelPoint& b) {
       return down(a, b) > gap;

@@ -68,7 +68,8 @@ Image MeanFrame(const ImageView& stack) {
     for (std::size_t row = 0; row < size[1] * size[2]; ++row) {
       const std::size_t y = row % size[1];
       const std::size_t start = row / size[1] * format.SlicePitch() + y * format.RowPitch();
-      const auto* values = static_cast<const decltype(pixel)*>(stack.data) + start / sizeof pixel;
+      const auto* values = reinterpret_cast<const decltype(pixel)*>(
+          static_cast<const std::byte*>(stack.data) + start);
       double* sums = mean.Data<double>() + y * size[0];
       std::transform(sums, sums + size[0], values, sums, std::plus<double>());
     }

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 #include <mutex>
+#include <span>
 
 #include "core/keys.h"
 #include "core/pixel_traits.h"
@@ -144,7 +145,7 @@ void CountSlots(Runtime& runtime, const Selected::Box& box, const Buffer& starts
   const std::size_t copies = DivideUp(strips.Groups(), kCopyValues / strips.GroupValues());
 
   auto& scratch = runtime.Keep<Scratch>("histogram", [] { return std::make_unique<Scratch>(); });
-  const std::lock_guard lock(scratch.mutex);
+  const std::scoped_lock lock(scratch.mutex);
   const std::size_t bytes = copies * slots * sizeof(cl_uint);
   const Buffer& totals = scratch.totals.Reserve(runtime, bytes, "a histogram");
   runtime.FillWithZeros(totals.Memory(), bytes);
@@ -152,7 +153,7 @@ void CountSlots(Runtime& runtime, const Selected::Box& box, const Buffer& starts
                 LocalMemory{(fits_local ? slots : 1) * sizeof(cl_uint)});
   const auto* copy = scratch.totals.Fetch<cl_uint>(runtime, copies * slots);
   for (std::size_t done = 0; done < copies; ++done, copy += slots) {
-    std::transform(counts.begin(), counts.end(), copy, counts.begin(), std::plus<>());
+    std::ranges::transform(counts, std::span(copy, slots), counts.begin(), std::plus<>());
   }
 }
 

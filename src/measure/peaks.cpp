@@ -43,8 +43,8 @@ Image Ground(const Device& device, const Image& frame, double box) {
     if (std::isfinite(value)) tiles[y * coarse.size[0] + x].push_back(value);
   }
   Image medians({coarse});
-  std::transform(tiles.begin(), tiles.end(), medians.Data<float>(),
-                 [](Pixels& tile) { return tile.empty() ? 0 : Quantile(tile, 0.5); });
+  std::ranges::transform(tiles, medians.Data<float>(),
+                         [](Pixels& tile) { return tile.empty() ? 0 : Quantile(tile, 0.5); });
   return Resampler(device).Run(medians, {}, Grid{size});
 }
 
@@ -119,8 +119,8 @@ std::vector<Peak> PeaksOf(const Pixels& heights, const Size3& size) {
   for (std::size_t pixel = 0; pixel < heights.size(); ++pixel) {
     if (heights[pixel] > floor) tops.push_back(pixel);
   }
-  std::stable_sort(tops.begin(), tops.end(),
-                   [&](std::size_t a, std::size_t b) { return heights[a] > heights[b]; });
+  std::ranges::stable_sort(tops,
+                           [&](std::size_t a, std::size_t b) { return heights[a] > heights[b]; });
   std::vector<std::size_t> owners(heights.size(), kNobody);
   std::vector<Peak> peaks;
   for (const std::size_t top : tops) {

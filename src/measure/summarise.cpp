@@ -101,7 +101,7 @@ ImageSummary Pass(const Selected& voxels, LeaveOut leave_out, int exponent) {
     Strips strips(runtime, box, options, "Summarise");
     parts.groups = strips.Groups();
     const std::size_t words = parts.groups * parts.lanes * parts.RecordWords();
-    const std::lock_guard lock(scratch.mutex);
+    const std::scoped_lock lock(scratch.mutex);
     strips.Launch(LimitOf(type, leave_out), cl_int{exponent},
                   scratch.records.Reserve(runtime, words * sizeof(cl_long), "partial sums"));
     parts.words = scratch.records.Fetch<std::int64_t>(runtime, words);

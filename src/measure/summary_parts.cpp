@@ -63,7 +63,7 @@ void MergeWholeSums(const SummaryParts& parts, ImageSummary& summary) {
 template <class Real>
 void MergeRealSums(const SummaryParts& parts, ImageSummary& summary) {
   const auto real = [](std::int64_t word) -> double {
-    return BitCast<Real>(static_cast<KeyOf<Real>>(word));
+    return std::bit_cast<Real>(static_cast<KeyOf<Real>>(word));
   };
   double sum = 0;
   double error = 0;

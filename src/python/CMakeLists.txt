@@ -15,6 +15,7 @@ endforeach()
 
 nanobind_add_module(voxcl_python NB_SUPPRESS_WARNINGS NOMINSIZE
   devices.cpp
+  gil.cpp
   images.cpp
   measuring.cpp
   module.cpp
@@ -27,16 +28,16 @@ set_target_properties(voxcl_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_D
                       INSTALL_RPATH "$ORIGIN/lib")
 target_compile_definitions(voxcl_python PRIVATE VOXCL_VERSION="${PROJECT_VERSION}")
 target_include_directories(voxcl_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(voxcl_python PRIVATE voxcl::voxcl fmt::fmt-header-only OpenMP::OpenMP_CXX)
+target_link_libraries(voxcl_python PRIVATE voxcl::voxcl fmt::fmt OpenMP::OpenMP_CXX)
 nanobind_add_stub(voxcl_python_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package}
                   DEPENDS voxcl_python)
 
 if(SKBUILD)
   install(FILES ${package}/_core.pyi DESTINATION voxcl)
-  # A wheel carries the two libraries that a machine with an OpenCL driver may lack, and the
+  # A wheel carries the libraries that a machine with an OpenCL driver may lack, and the
   # notices of what is in it.
   install(TARGETS voxcl_python RUNTIME_DEPENDENCY_SET needed DESTINATION voxcl)
-  install(RUNTIME_DEPENDENCY_SET needed PRE_INCLUDE_REGEXES "clFFT|pugixml" PRE_EXCLUDE_REGEXES "."
+  install(RUNTIME_DEPENDENCY_SET needed PRE_INCLUDE_REGEXES "clFFT|fmt|pugixml" PRE_EXCLUDE_REGEXES "."
           DESTINATION voxcl/lib)
   foreach(part libclfft2 libpugixml1v5 libvkfft-dev libfmt-dev libeigen3-dev libxxhash-dev)
     install(FILES /usr/share/doc/${part}/copyright DESTINATION voxcl/notices RENAME ${part} OPTIONAL)

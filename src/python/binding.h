@@ -20,6 +20,7 @@
 
 #include "core/choices.h"
 #include "core/require.h"
+#include "python/gil.h"
 
 namespace voxcl::python {
 
@@ -34,16 +35,13 @@ void BindRegistration(nb::module_& module);
 void BindResampling(nb::module_& module);
 void BindMeasuring(nb::module_& module);
 
-/// Throws what Python's signal handlers raise. It is called without the GIL.
-void CheckSignals();
-
 /// Lets other Python threads run during a call, and Ctrl-C end it.
 struct Working {
   Interruption interruption{CheckSignals};
-  nb::gil_scoped_release release{};
+  ReleasedGil release{};
 };
 using AsWork = nb::call_guard<Working>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+using WithoutGil = nb::call_guard<ReleasedGil>;
 
 /// An OpenCL object, from PyOpenCL's int_ptr.
 template <class Handle>
@@ -113,7 +111,7 @@ ArrayOut<Number> ToRows(std::vector<Row> rows) {
 
 /// An option that is set by a word.
 template <class Options, class Value>
-void DefineChoice(nb::class_<Options>& options, const char* name, Value Options::*member,
+void DefineChoice(nb::class_<Options>& options, const char* name, Value Options::* member,
                   const Choices<Value>& choices) {
   options.def_prop_rw(
       name, [member, &choices](const Options& self) { return WordFor(choices, self.*member); },

@@ -1,5 +1,3 @@
-#include <chrono>
-
 #include "python/binding.h"
 
 namespace voxcl::python {
@@ -30,18 +28,6 @@ void Translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 }  // namespace
-
-void CheckSignals() {
-  // Taking the GIL from a busy thread costs 5 ms, so this seldom does.
-  using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds kPause{200};
-  thread_local Clock::time_point last = Clock::now();
-  if (Clock::now() - last < kPause) return;
-  last = Clock::now();
-  const nb::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
 }  // namespace voxcl::python
 
 NB_MODULE(_core, module) {  // NOLINT: the macro's own names and parameters.
@@ -50,6 +36,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own names and parameters.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(Translate);
   module.attr("version") = VOXCL_VERSION;
+  module.def("end_calls", EndCalls);
   BindDevices(module);
   BindImages(module);
   BindResampling(module);

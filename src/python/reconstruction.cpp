@@ -10,7 +10,7 @@ bool HoldsCounts(const AnyImage& views) {
 }
 
 void BindCorrection(nb::module_& module) {
-  const auto setter = [](std::shared_ptr<const Image> Correction::*map) {
+  const auto setter = [](std::shared_ptr<const Image> Correction::* map) {
     return [map](Correction& self, const AnyImage& view) { self.*map = SharedCopy(view); };
   };
   nb::class_<Correction>(module, "Correction")

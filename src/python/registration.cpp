@@ -76,6 +76,7 @@ void BindSolver(nb::module_& module) {
 
 std::vector<std::size_t> IterationsOnLevels(const DemonsOptions& options) {
   std::vector<std::size_t> iterations;
+  iterations.reserve(options.pyramid.size());
   for (const PyramidLevel& level : options.pyramid) iterations.push_back(level.iterations);
   return iterations;
 }

@@ -43,7 +43,7 @@ std::vector<Matrix34> VoxelMatrices(const ScanPlan& plan, const ViewLayout& layo
 bool IsConstantAlongY(const std::vector<Matrix34>& matrices, int row, double pixels,
                       const Grid& volume) {
   constexpr double kNegligiblePixels = 1e-5;
-  return std::all_of(matrices.begin(), matrices.end(), [&](const Matrix34& matrix) {
+  return std::ranges::all_of(matrices, [&](const Matrix34& matrix) {
     return std::abs(matrix(row, 1)) * pixels * static_cast<double>(volume.size[1]) <
            kNegligiblePixels;
   });
@@ -51,8 +51,8 @@ bool IsConstantAlongY(const std::vector<Matrix34>& matrices, int row, double pix
 
 std::vector<KernelMatrix> ToKernelMatrices(const std::vector<Matrix34>& matrices) {
   std::vector<KernelMatrix> converted(matrices.size());
-  std::transform(matrices.begin(), matrices.end(), converted.begin(),
-                 [](const Matrix34& matrix) { return ToKernelMatrix(matrix); });
+  std::ranges::transform(matrices, converted.begin(),
+                         [](const Matrix34& matrix) { return ToKernelMatrix(matrix); });
   return converted;
 }
 

@@ -32,7 +32,7 @@ std::vector<float> AirMap(const ImageFormat& detector, const Correction& correct
       MapOrLevel(correction.flat, correction.i0.value_or(1), detector, "the flat field");
   const std::vector<float> dark =
       MapOrLevel(correction.dark, correction.dark_level, detector, "the dark field");
-  std::transform(air.begin(), air.end(), dark.begin(), air.begin(), [](float lit, float unlit) {
+  std::ranges::transform(air, dark, air.begin(), [](float lit, float unlit) {
     return std::isfinite(lit - unlit) ? lit - unlit : 0;
   });
   return air;
@@ -63,15 +63,15 @@ float TypicalAir(const ImageFormat& detector, const Correction& correction) {
 Image Maps(const ImageFormat& detector, const Correction& correction, float typical_air) {
   constexpr float kDeadShare = 0.002F;
   std::vector<float> air = AirMap(detector, correction);
-  std::replace_if(
-      air.begin(), air.end(), [&](float level) { return level < kDeadShare * typical_air; },
+  std::ranges::replace_if(
+      air, [&](float level) { return level < kDeadShare * typical_air; },
       std::numeric_limits<float>::quiet_NaN());
   const auto dark = MapOrLevel(correction.dark, correction.dark_level, detector, "the dark field");
   const auto offsets = MapOrLevel(correction.offsets, 0, detector, "the map of offsets");
   Require(AllFinite(offsets), "the map of offsets must be finite");
   Image maps(ImageFormat{{{detector.grid.size[0], detector.grid.size[1], 3}}});
-  float* next = std::copy(air.begin(), air.end(), maps.Data<float>());
-  std::copy(offsets.begin(), offsets.end(), std::copy(dark.begin(), dark.end(), next));
+  float* next = std::ranges::copy(air, maps.Data<float>()).out;
+  std::ranges::copy(offsets, std::ranges::copy(dark, next).out);
   return maps;
 }
 

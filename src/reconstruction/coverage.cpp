@@ -22,11 +22,11 @@ class Circle {
     for (std::size_t view = 0; view < geometry.size(); ++view) {
       sorted_.emplace_back(Wrapped(SourceAngle(geometry[view]), period), view);
     }
-    std::sort(sorted_.begin(), sorted_.end());
+    std::ranges::sort(sorted_);
     for (std::size_t at = 0; at < sorted_.size(); ++at) {
       gaps_.push_back(sorted_[Next(at)].first - sorted_[at].first + (Next(at) == 0 ? period : 0));
     }
-    widest_ = std::max_element(gaps_.begin(), gaps_.end()) - gaps_.begin();
+    widest_ = std::ranges::max_element(gaps_) - gaps_.begin();
   }
 
   /// Few views make wide gaps too, but where a scan stops short, one stands out.
@@ -42,7 +42,7 @@ class Circle {
   [[nodiscard]] double Step() const {
     std::vector<double> others = gaps_;
     others[widest_] = 0;
-    return *std::max_element(others.begin(), others.end());
+    return *std::ranges::max_element(others);
   }
 
   /// Each view stands for half of the way to each neighbour, but not into an opening.

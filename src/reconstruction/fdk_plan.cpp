@@ -78,7 +78,7 @@ Band FdkPlan::BandOfLines(std::size_t first, std::size_t end) const {
   constexpr std::size_t kTaps = 3;
   constexpr std::size_t kRepair = 1;
   Band band{first, end - first, stack.grid.Whole()};
-  const bool mixed = std::any_of(scan.lines.begin(), scan.lines.end(), [&](const ViewLines& lines) {
+  const bool mixed = std::ranges::any_of(scan.lines, [&](const ViewLines& lines) {
     return lines.transposed != scan.lines.front().transposed;
   });
   if (mixed) return band;

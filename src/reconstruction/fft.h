@@ -44,7 +44,7 @@ class Fft {
 
   /// Only the first half of each row is defined after a backward transform.
   void Transform(const FftMemory& memory, Direction direction) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     Enqueue(memory.rows.Memory(), memory.scratch.Memory(), direction);
   }
 

@@ -32,7 +32,7 @@ class Library {
   /// Runs `make`, which creates one plan and may throw.
   template <class Make>
   void AddPlan(cl_context context, Make&& make) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     ++plans_;
     shared_ = shared_ || TakeNumber(context) != next_number_;
     make();
@@ -40,7 +40,7 @@ class Library {
   }
 
   void RemovePlan(cl_context context, clfftPlanHandle plan) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (plan != 0) clfftDestroyPlan(&plan);
     if (--plans_ > 0) return;
     shared_ = shared_ || TakeNumber(context) != next_number_;

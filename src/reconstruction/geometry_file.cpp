@@ -20,7 +20,7 @@ constexpr double kMatrixTolerance = 0.001;
 
 struct Parameter {
   const char* element;
-  double ViewGeometry::*value;
+  double ViewGeometry::* value;
 };
 
 constexpr std::array kParameters{
@@ -146,8 +146,7 @@ void WriteGeometry(const ScanGeometry& geometry, const std::filesystem::path& pa
   for (const Parameter& parameter : kParameters) {
     const double first = geometry.front().*parameter.value;
     const auto differs = [&](const ViewGeometry& view) { return view.*parameter.value != first; };
-    if (parameter.value == &ViewGeometry::gantry_angle ||
-        std::any_of(geometry.begin(), geometry.end(), differs)) {
+    if (parameter.value == &ViewGeometry::gantry_angle || std::ranges::any_of(geometry, differs)) {
       varying.push_back(parameter);
     } else if (first != 0) {
       AddElement(root, parameter.element, fmt::to_string(first));

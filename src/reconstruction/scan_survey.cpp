@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 
 #include "core/arithmetic.h"
 #include "core/host_memory.h"
@@ -56,7 +57,7 @@ class Sinogram {
       // Three turns, so that a search never wraps.
       for (const int turn : {-1, 0, 1}) sorted_.emplace_back(angles_.back() + 2 * kPi * turn, view);
     }
-    std::sort(sorted_.begin(), sorted_.end());
+    std::ranges::sort(sorted_);
     std::vector<double> gaps;
     for (std::size_t at = 1; at < sorted_.size(); ++at)
       gaps.push_back(sorted_[at].first - sorted_[at - 1].first);
@@ -113,7 +114,8 @@ class Sinogram {
       constexpr double kRoundOff = 1.001;
       const double weight = kRoundOff * step_ - std::abs(view_angle - angle);
       const double position = grids_[view].PositionOf(fan) - InPixels(view, shift);
-      if (weight <= 0 || !(position >= 0 && position <= Last(view))) continue;
+      const bool is_seen = position >= 0 && position <= Last(view);
+      if (weight <= 0 || !is_seen) continue;
       total += weight * Interpolated(lines_[view], position);
       weights += weight;
     }
@@ -164,7 +166,7 @@ void ScanSurvey::Add(const ImageView& views) {
           geometry_.size());
   for (std::size_t view = 0; view < count; ++view) {
     const float* pixels = static_cast<const float*>(views.data) + view * sum_.size();
-    std::transform(sum_.begin(), sum_.end(), pixels, sum_.begin(), std::plus<>());
+    std::ranges::transform(sum_, std::span(pixels, sum_.size()), sum_.begin(), std::plus<>());
     central_lines_.push_back(
         CentralLine(pixels, detector_, LineGrid(geometry_[central_lines_.size()], detector_)));
   }
@@ -202,7 +204,7 @@ double ScanSurvey::FindCentre() const {
     for (int at = -steps; at <= steps; ++at) {
       scores[at + steps] = sinogram.Disagreement(shift_for(best + at * step), stride);
     }
-    const auto winner = std::min_element(scores.begin(), scores.end());
+    const auto winner = std::ranges::min_element(scores);
     least = *winner;
     best += static_cast<double>(winner - scores.begin() - steps) * step;
     reach = step;

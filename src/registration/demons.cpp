@@ -116,7 +116,7 @@ Demons::Demons(Device device, DemonsOptions options)
   Require(options_.rms_stop >= 0, "the RMS stop is {}, but must be 0 (off) or more",
           options_.rms_stop);
   for (const PyramidLevel& level : options_.pyramid) {
-    Require(*std::min_element(level.shrink.begin(), level.shrink.end()) >= 1,
+    Require(*std::ranges::min_element(level.shrink) >= 1,
             "the shrink factors {} must be at least 1", level.shrink);
   }
 }

@@ -37,8 +37,8 @@ std::vector<double> Knots(const DeviceImage& image, const std::optional<DeviceIm
     const double rank =
         below.back() * static_cast<double>(point) / static_cast<double>(options.points + 1);
     // Of several bins that meet at the rank, ITK takes the one nearer to the end it counts from.
-    const auto end = 2 * rank < below.back() ? std::lower_bound(below.begin(), below.end(), rank)
-                                             : std::upper_bound(below.begin(), below.end(), rank);
+    const auto end = 2 * rank < below.back() ? std::ranges::lower_bound(below, rank)
+                                             : std::ranges::upper_bound(below, rank);
     const std::ptrdiff_t bin = end - below.begin() - 1;
     const double share = (rank - end[-1]) / (*end - end[-1]);
     knots.push_back(std::max(threshold, edge(bin) + share * (edge(bin + 1) - edge(bin))));

@@ -57,8 +57,9 @@ class Motions {
     moments << totals[0].sums, totals[1].sums, totals[2].sums, totals[3].sums;
     moments /= static_cast<double>(matcher.GetGrid().VoxelCount());
     Eigen::VectorXd gradient(basis_.size());
-    std::transform(basis_.begin(), basis_.end(), gradient.begin(),
-                   [&](const Matrix34& motion) { return motion.cwiseProduct(moments).sum(); });
+    std::ranges::transform(basis_, gradient.begin(), [&](const Matrix34& motion) {
+      return motion.cwiseProduct(moments).sum();
+    });
     return gradient;
   }
 

@@ -48,7 +48,7 @@ Eigen::Affine3d BestRigid(PairMatcher& matcher, const ImagePair& images,
   evidence.reserve(starts.size());
   for (const Eigen::Affine3d& start : starts) evidence.push_back(Evidence(matcher.Measure(start)));
   evidence[0] *= kHeaderBonus;
-  return starts[std::max_element(evidence.begin(), evidence.end()) - evidence.begin()];
+  return starts[std::ranges::max_element(evidence) - evidence.begin()];
 }
 
 // Where it holds, the sign of a correlation rules out half of the false matches.

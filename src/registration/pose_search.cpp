@@ -70,7 +70,7 @@ std::vector<Eigen::Affine3d> BestPoses(const LevelKernels& kernels, const Side& 
   const std::vector<Eigen::Matrix3d> turns = Turns(small.grid.dimension);
   const std::vector<cl_float4> shifts = Shifts(large.grid, kernels.Voxel());
   std::vector<KernelMatrix> maps(turns.size());
-  std::transform(turns.begin(), turns.end(), maps.begin(), [&](const Eigen::Matrix3d& turn) {
+  std::ranges::transform(turns, maps.begin(), [&](const Eigen::Matrix3d& turn) {
     return ToKernelMatrix(Matrix34(large_to_point.linear().inverse() * turn *
                                    (from_centre * IndexToPoint(small.grid)).affine()));
   });
@@ -89,7 +89,7 @@ std::vector<Eigen::Affine3d> BestPoses(const LevelKernels& kernels, const Side& 
   };
   std::vector<Eigen::Affine3d> poses;
   while (poses.size() < kPoses) {
-    const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+    const std::size_t best = std::ranges::max_element(scores) - scores.begin();
     if (scores[best] <= 0) break;
     poses.push_back(Eigen::Translation3d(centre(best)) *
                     Eigen::Affine3d(turns[best / shifts.size()]) * from_centre);

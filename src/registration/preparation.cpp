@@ -27,9 +27,9 @@ constexpr double kHighestAir = -900;
 
 /// If `extreme` is padding, returns a value halfway to the others, so that their noise stays.
 std::optional<float> PaddingLimit(float extreme, const ValueSample& sample) {
-  if (std::count(sample.corners.begin(), sample.corners.end(), extreme) == 0) return {};
+  if (!std::ranges::contains(sample.corners, extreme)) return {};
   std::vector<float> rest;
-  std::remove_copy(sample.spread.begin(), sample.spread.end(), std::back_inserter(rest), extreme);
+  std::ranges::remove_copy(sample.spread, std::back_inserter(rest), extreme);
   if (rest.empty()) return {};
   const double low = Quantile(rest, kRimShare);
   const double high = Quantile(rest, 1 - kRimShare);
@@ -47,7 +47,7 @@ void FindScale(const ImageSummary& all, std::vector<float> values, LevelSource& 
   const auto is_padding = [&](float value) {
     return value < source.lowest || value > source.highest;
   };
-  values.erase(std::remove_if(values.begin(), values.end(), is_padding), values.end());
+  std::erase_if(values, is_padding);
   double low = values.empty() ? 0 : Quantile(values, kOutlierShare);
   double high = values.empty() ? 0 : Quantile(values, 1 - kOutlierShare);
   // A few bright spots on an even ground are the image, not outliers.

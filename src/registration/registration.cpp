@@ -180,7 +180,7 @@ Registration::Registration(Device device, RegistrationOptions options)
           kMostStiffness);
   const std::array starts{options_.initial_transform.has_value(),
                           options_.initial_field.has_value(), options_.align_centres};
-  Require(std::count(starts.begin(), starts.end(), true) <= 1,
+  Require(std::ranges::count(starts, true) <= 1,
           "an initial transform, an initial field and aligned centres exclude each other");
   Require(!options_.initial_field || options_.transform == TransformKind::kDeformable,
           "a rigid or affine registration cannot start from a field or a deformable transform");

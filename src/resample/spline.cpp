@@ -16,7 +16,7 @@ constexpr std::size_t kBorder = 2;
 std::size_t PrefilterRadius(PixelType real) { return real == PixelType::kFloat64 ? 18 : 12; }
 
 Taps Prefilter(PixelType real) {
-  const double pole = std::sqrt(3.0) - 2;
+  const double pole = std::numbers::sqrt3 - 2;
   Taps taps(PrefilterRadius(real) + 1);
   for (std::size_t distance = 0; distance < taps.size(); ++distance) {
     taps[distance] = std::pow(pole, distance);
@@ -27,7 +27,7 @@ Taps Prefilter(PixelType real) {
 }  // namespace
 
 ImageFormat SplineFormat(Size3 size, PixelType real, bool along_z) {
-  for (std::size_t axis = 0; axis < (along_z ? 3 : 2); ++axis) size[axis] += 2 * kBorder;
+  for (std::size_t axis = 0; axis < (along_z ? 3U : 2U); ++axis) size[axis] += 2 * kBorder;
   return {{size}, real};
 }
 

@@ -20,16 +20,15 @@ inline constexpr bool kIsNumber =
 template <class TImage>
 inline constexpr bool kIsScalarImage = false;
 template <class Pixel, unsigned kDimension>
-inline constexpr bool kIsScalarImage<itk::Image<Pixel, kDimension>> = kIsNumber<Pixel> &&
-                                                                      (kDimension == 2 ||
-                                                                       kDimension == 3);
+inline constexpr bool kIsScalarImage<itk::Image<Pixel, kDimension>> =
+    kIsNumber<Pixel> && (kDimension == 2 || kDimension == 3);
 
 /// Whether this is a plain 2D or 3D itk::Image of displacement vectors.
 template <class TImage>
 inline constexpr bool kIsFieldImage = false;
 template <class Value, unsigned kDimension>
 inline constexpr bool kIsFieldImage<itk::Image<itk::Vector<Value, kDimension>, kDimension>> =
-    std::is_floating_point_v<Value>&& kIsScalarImage<itk::Image<Value, kDimension>>;
+    std::is_floating_point_v<Value> && kIsScalarImage<itk::Image<Value, kDimension>>;
 
 /// A grid has no start index, so its origin is the region's first voxel.
 template <unsigned kDimension>
@@ -53,7 +52,7 @@ Grid GridOf(const itk::ImageBase<kDimension>& image, const itk::ImageRegion<kDim
 /// The image's buffered region.
 template <class Pixel, unsigned kDimension>
 ImageView ViewOf(const itk::Image<Pixel, kDimension>& image) {
-  using Value = typename itk::NumericTraits<Pixel>::ValueType;
+  using Value = itk::NumericTraits<Pixel>::ValueType;
   return {{GridOf(image, image.GetBufferedRegion()), PixelTypeOf<Value>(),
            image.GetNumberOfComponentsPerPixel()},
           image.GetBufferPointer()};

@@ -73,7 +73,7 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
 
  protected:
   DemonsFilter() {
-    using Stock = typename TParent::DemonsRegistrationFunctionType;
+    using Stock = TParent::DemonsRegistrationFunctionType;
     if (this->template IsExactly<Stock>(this->GetDifferenceFunction().GetPointer())) {
       this->SetDifferenceFunction(function_);
     }
@@ -136,7 +136,7 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
   }
 
  private:
-  using Field = typename TParent::DisplacementFieldType;
+  using Field = TParent::DisplacementFieldType;
   using Stamp = std::pair<itk::ModifiedTimeType, itk::ModifiedTimeType>;
   static constexpr bool kTypesFit = kIsScalarImage<typename TParent::FixedImageType> &&
                                     kIsScalarImage<typename TParent::MovingImageType> &&
@@ -154,7 +154,7 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
   }
 
   [[nodiscard]] bool IsSupported() const {
-    using Linear = typename GPUDemonsRegistrationFunctionType::DefaultInterpolatorType;
+    using Linear = GPUDemonsRegistrationFunctionType::DefaultInterpolatorType;
     const Field& output = *this->GetOutput();
     return this->template IsExactly<Self>(this) &&
            this->GetDifferenceFunction().GetPointer() == function_.GetPointer() &&
@@ -199,7 +199,7 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
   void StoreField() {
     if constexpr (kTypesFit) {
       if (output_is_current_) return;
-      DemonsSolver& solver = Solver();
+      const DemonsSolver& solver = Solver();
       download_time_.Start();
       solver.GetField(MutableViewOf(*this->GetOutput()));
       download_time_.Stop();
@@ -238,8 +238,7 @@ class DemonsFilter : public AcceleratedFilter<TParent> {
     return settings;
   }
 
-  typename GPUDemonsRegistrationFunctionType::Pointer function_ =
-      GPUDemonsRegistrationFunctionType::New();
+  GPUDemonsRegistrationFunctionType::Pointer function_ = GPUDemonsRegistrationFunctionType::New();
   bool m_ObserversUseField = true;
 
   // These last for one update.

@@ -55,7 +55,7 @@ class ResampleImageFilter
   static constexpr bool kTypesFit =
       kIsScalarImage<TInput> && kIsScalarImage<TOutput> && TInput::ImageDimension == kDimension;
   using FieldTransform = itk::DisplacementFieldTransform<TTransformValue, kDimension>;
-  using Field = typename FieldTransform::DisplacementFieldType;
+  using Field = FieldTransform::DisplacementFieldType;
 
   template <class Coefficient>
   [[nodiscard]] bool IsCubic() const {
@@ -65,7 +65,7 @@ class ResampleImageFilter
   }
 
   [[nodiscard]] std::optional<Interpolation> FindInterpolation() const {
-    using Linear = typename Superclass::LinearInterpolatorType;
+    using Linear = Superclass::LinearInterpolatorType;
     using Nearest = itk::NearestNeighborInterpolateImageFunction<TInput, TInterpolatorValue>;
     if (this->template IsExactly<Linear>(this->GetInterpolator())) return Interpolation::kLinear;
     if (this->template IsExactly<Nearest>(this->GetInterpolator())) return Interpolation::kNearest;
@@ -74,7 +74,7 @@ class ResampleImageFilter
   }
 
   [[nodiscard]] bool IsLinear() const {
-    using Category = typename Superclass::TransformType::TransformCategoryEnum;
+    using Category = Superclass::TransformType::TransformCategoryEnum;
     return this->GetTransform()->GetTransformCategory() == Category::Linear;
   }
 

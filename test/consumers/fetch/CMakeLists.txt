@@ -1,5 +1,5 @@
 # A project that fetches voxcl from VOXCL_URL, and builds the examples on it.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(fetches_voxcl LANGUAGES CXX)
 enable_testing()
 

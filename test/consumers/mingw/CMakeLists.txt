@@ -1,6 +1,6 @@
 # Builds the core and its examples on the headers and import libraries that scripts/check-windows
 # gathers in DEPENDENCIES.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(voxcl_for_windows LANGUAGES C CXX)
 
 # Makes find_package(<package> CONFIG) give `target`.
@@ -16,8 +16,8 @@ endfunction()
 
 provide(Boost Boost::headers)
 provide(Eigen3 Eigen3::Eigen)
-provide(fmt fmt::fmt-header-only)
-target_compile_definitions(fmt::fmt-header-only INTERFACE FMT_HEADER_ONLY)
+provide(fmt fmt::fmt)
+target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY)
 provide(clFFT clFFT ${DEPENDENCIES}/lib/libclFFT.dll.a)
 provide(pugixml pugixml::pugixml ${DEPENDENCIES}/lib/libpugixml.dll.a)
 set(CMAKE_PREFIX_PATH ${DEPENDENCIES})
