@@ -33,7 +33,7 @@ from ._grid import Grid
 from ._image import Image
 from ._memory import pinned_array, to_device
 from ._phantom import Ellipsoid, draw, project, shepp_logan
-from ._reconstruction import Fdk, FdkOptions, FdkStream, fdk
+from ._reconstruction import Fdk, FdkOptions, fdk
 from ._registration import (
     DemonsSettings,
     DemonsSolver,
@@ -45,6 +45,7 @@ from ._registration import (
 )
 from ._resampling import resample, rotate, warp
 from ._statistics import Histogram, Statistics, histogram, median, statistics
+from ._stream import FdkStream
 
 __all__ = [
     "BuildError",

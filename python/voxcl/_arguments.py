@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._errors import InvalidArgument
 
 Array: TypeAlias = NDArray[Any]
-PerAxis: TypeAlias = float | Sequence[float] | Array
+PerAxis: TypeAlias = float | np.number[Any] | Sequence[float] | Array
 Options = TypeVar("Options")
 
 
@@ -33,6 +33,8 @@ def per_axis(value: PerAxis, dimension: int, name: str, rest: float = 0) -> tupl
         values = tuple(value)  # type: ignore[arg-type]
     except TypeError:
         values = (value,) * dimension
+    if any(each is None for each in values):
+        raise TypeError(f"{name} takes numbers, not {value!r}")
     if len(values) != dimension:
         raise InvalidArgument(f"{name} takes 1 or {dimension} values here, not {len(values)}")
     return values + (rest,) * (3 - dimension)

@@ -13,7 +13,7 @@ from ._devices import DeviceLike, open_devices
 from ._errors import InvalidArgument
 from ._grid import Grid
 from ._image import Image, placed
-from ._operand import ImageLike, Native, Operand
+from ._operand import ImageLike, Native, Operand, holder_of
 from ._pixels import as_array, format_of, shape_of
 from ._toolkits import is_pyopencl
 
@@ -63,11 +63,10 @@ class Call:
         for each in inputs:
             if each.on_device:
                 self.resident = True
-                device = each.own_device() if device is None else device
+                device = holder_of(device, each.pixels)
         if out is not None:
             self.stays = isinstance(out, DeviceImage) or is_pyopencl(out)
-            if self.stays and device is None:
-                device = out.device if isinstance(out, DeviceImage) else out.queue
+            device = holder_of(device, out)
         self.resident |= self.stays
         self.devices = open_devices(device)
         self.device = self.devices[0]

@@ -11,11 +11,11 @@ import numpy as np
 from . import _core
 from ._arguments import configured
 from ._call import Call
-from ._devices import DeviceLike
+from ._devices import Device, DeviceLike
 from ._errors import InvalidArgument
-from ._grid import plain_grid
+from ._grid import Grid, plain_grid
 from ._operand import ImageLike, Native, Operand
-from ._pixels import FLOAT32
+from ._pixels import FLOAT32, as_array
 from ._toolkits import is_pyopencl
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ class CorrectionOptions(TypedDict, total=False):
 
 
 def _mean_view(image: ImageLike, name: str) -> _core.Source:
-    pixels = Operand(image, name).pixels
+    is_row = isinstance(image, np.ndarray) and image.ndim == 1  # Of a fan beam's detector.
+    pixels = Operand(image[np.newaxis] if is_row else image, name).pixels
     pixels = pixels.get() if is_pyopencl(pixels) else np.asarray(pixels)
     mean = pixels.reshape(-1, *pixels.shape[-2:]).mean(axis=0, dtype=np.float64)
     return Operand(mean.astype(FLOAT32), name).source()
@@ -62,6 +63,16 @@ def make_correction(given: dict[str, Any]) -> _core.Correction:
 def is_wide(dtype: np.dtype[Any]) -> bool:
     """The kernels take float32, and integers of up to 16 bits."""
     return dtype.itemsize > 2 and dtype != FLOAT32
+
+
+def readable(views: Operand, device: Device, grid: Grid | None = None) -> Native:
+    """The views in a pixel type that the kernels take."""
+    wide = is_wide(views.pixels.dtype)
+    if wide and views.on_device:
+        raise InvalidArgument(
+            f"projections on a device cannot be {views.pixels.dtype}; convert them to float32"
+        )
+    return views.native(device, grid, as_float=wide)
 
 
 def refuse_counts(correction: _core.Correction, views: Native) -> None:
@@ -101,9 +112,12 @@ def line_integrals(
     See CorrectionOptions for the keywords.
     """
     operand = Operand(projections, "the projections")
-    call = Call([operand], device, on_device=False)
+    call = Call([operand], device)
     dtype = operand.pixels.dtype
-    views = operand.native(call.device, plain_grid(operand.shape), as_float=is_wide(dtype))
+    views = readable(operand, call.device, plain_grid(operand.shape))
     correction = settled(make_correction(dict(options)), views, dtype)
     converted = _core.to_line_integrals(call.device._native, views, correction)
+    if call.stays:
+        on_host = Operand(as_array(converted, operand.shape, FLOAT32), "the line integrals")
+        return call.deliver(on_host.resident(call.device), call.grid, FLOAT32)
     return call.deliver(converted, call.grid, FLOAT32)

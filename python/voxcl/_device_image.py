@@ -10,12 +10,12 @@ from . import _core
 from ._arguments import Array
 from ._devices import Device, claim_driver
 from ._errors import InvalidArgument
-from ._grid import Grid, plain_grid
+from ._grid import Grid, HasGrid, plain_grid
 from ._image import placed
 from ._pixels import as_array, format_of
 
 
-class DeviceImage:
+class DeviceImage(HasGrid):
     """An image that stays on its device. Get one from `to_device`, or with `on_device=True`.
 
     It has an array's `shape` and `dtype`, its `device`, and a `grid` unless it came from a plain
@@ -50,13 +50,13 @@ class DeviceImage:
         return placed(pixels, grid) if self.grid else pixels
 
     def pyopencl(self) -> Any:
-        """A PyOpenCL array over the same memory, on the device's queue."""
+        """A PyOpenCL array over the same memory, on the device's queue. It has no grid."""
         import pyopencl.array
 
         queue = self.device.pyopencl_queue()
         buffer = pyopencl.Buffer.from_int_ptr(self._native.buffer)
         array = pyopencl.array.Array(queue, self.shape, self.dtype, data=buffer)
-        array.voxcl_image = self  # Keeps the grid, and the memory's place in the budget.
+        array._voxcl_image = self  # Keeps the memory's place in the budget.
         note_use(array, self.device)
         return array
 
@@ -73,7 +73,7 @@ def adopt(array: Any, device: Device, grid: Grid, components: int) -> _core.Resi
     """A PyOpenCL array's memory, once the work that is pending on it has run."""
     import pyopencl
 
-    if array.queue is not None and array.queue.int_ptr != device._queue_address:
+    if array.queue.int_ptr != device._queue_address:
         raise InvalidArgument(
             "a PyOpenCL array is on another queue than this call; use its with_queue method"
         )

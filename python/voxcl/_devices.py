@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import threading
 import weakref
@@ -21,8 +22,10 @@ _driver_state = "unused"
 def _note_fork() -> None:
     global _driver_state
     _driver_state = "unused" if _driver_state == "unused" else "forked"
+    atexit.unregister(_core.end_calls)  # The threads of those calls stayed in the parent.
 
 
+atexit.register(_core.end_calls)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -143,6 +144,11 @@ class Geometry:
                 raise InvalidArgument("ASTRA's vectors give the pixel size already")
             return Grid._of(self._frame.detector(size))
         if pixel_size is not None:
+            if own is not None and _is_displaced(own):
+                raise InvalidArgument(
+                    f"pixel_size would centre a detector whose origin is {own.origin[:2]}; "
+                    "leave it out, or pass np.asarray(projections)"
+                )
             pitch = per_axis(pixel_size, 2, "pixel_size", 1)
             return Grid._of(_core.Grid.centred(size, pitch))
         if own is None:
@@ -152,11 +158,20 @@ class Geometry:
     def __len__(self) -> int:
         return len(self._rows)
 
+    def __iter__(self) -> Iterator[Geometry]:
+        return (self[view] for view in range(len(self)))
+
     def __getitem__(self, views: Any) -> Geometry:
         return Geometry._of(np.atleast_2d(self._rows[views]), self._vectors)
 
     def __repr__(self) -> str:
         return f"<Geometry of {len(self)} views>"
+
+
+def _is_displaced(detector: Grid) -> bool:
+    """An origin of 0 is what images have whose origin nobody set."""
+    origin, centred = detector.origin[:2], Grid.centered(detector.size, detector.spacing).origin[:2]
+    return any(origin) and not np.allclose(origin, centred, 0, min(detector.spacing[:2]) / 1000)
 
 
 def _for_each_view(values: ArrayLike, shape: tuple[int, ...], name: str) -> Array:

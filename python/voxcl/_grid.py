@@ -121,6 +121,30 @@ class Grid:
         )
 
 
+class HasGrid:
+    """Gives the parts of an image's grid."""
+
+    __slots__ = ()
+
+    def _known_grid(self) -> Grid:
+        grid: Grid | None = self.grid  # type: ignore[attr-defined]
+        if grid is None:
+            raise AttributeError("this image has no grid: it was a plain or a rearranged array")
+        return grid
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        return self._known_grid().spacing
+
+    @property
+    def origin(self) -> tuple[float, ...]:
+        return self._known_grid().origin
+
+    @property
+    def direction(self) -> tuple[float, ...]:
+        return self._known_grid().direction
+
+
 @lru_cache
 def plain_grid(shape: tuple[int, ...]) -> Grid:
     """The grid of an array that has no geometry."""

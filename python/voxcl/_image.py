@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,19 @@ from numpy.typing import ArrayLike
 
 from ._arguments import Array, PerAxis
 from ._errors import InvalidArgument
-from ._grid import Grid
+from ._grid import Grid, HasGrid
+from ._toolkits import from_toolkit
+
+# These work voxel by voxel, but NumPy returns plain arrays from them.
+_VOXELWISE = {np.where, np.round, np.around, np.copy}
 
 
-class Image(np.ndarray[Any, Any]):
+class Image(np.ndarray[Any, Any], HasGrid):
     """A NumPy array with a `grid`. Results are these, if their geometry is known.
 
-    `Image(array, spacing=...)` does not copy. With `field=True`, the last axis holds a
-    displacement. Arithmetic, `copy` and `astype` keep the grid. Indexing, reshaping and transposing
-    drop it.
+    `Image(array, spacing=...)` does not copy an array. An image keeps what is not given of its own
+    geometry. With `field=True`, the last axis holds a displacement. Arithmetic, `np.where`, `copy`
+    and `astype` keep the first operand's grid. Indexing, reshaping and transposing drop it.
     """
 
     _placement: tuple[Grid, tuple[int, ...], tuple[int, ...]] | None = None
@@ -32,8 +37,15 @@ class Image(np.ndarray[Any, Any]):
         grid: Grid | None = None,
         field: bool = False,
     ) -> Image:
-        pixels = unmasked(array)
-        if grid is None:
+        pixels, own = _pixels_and_grid(array)
+        if grid is None and own is not None:
+            grid = Grid(
+                own.size,
+                own.spacing if spacing is None else spacing,
+                own.origin if origin is None else origin,
+                own.direction if direction is None else direction,
+            )
+        elif grid is None:
             shape = pixels.shape[:-1] if field else pixels.shape
             grid = Grid(shape[::-1], spacing, origin, direction)
         elif not (spacing is None and origin is None and direction is None):
@@ -49,23 +61,6 @@ class Image(np.ndarray[Any, Any]):
             return None
         return self._placement[0]
 
-    def _known_grid(self) -> Grid:
-        if self.grid is None:
-            raise AttributeError("this array was rearranged, and has lost its grid")
-        return self.grid
-
-    @property
-    def spacing(self) -> tuple[float, ...]:
-        return self._known_grid().spacing
-
-    @property
-    def origin(self) -> tuple[float, ...]:
-        return self._known_grid().origin
-
-    @property
-    def direction(self) -> tuple[float, ...]:
-        return self._known_grid().direction
-
     def __array_finalize__(self, source: Any) -> None:
         if isinstance(source, Image) and (grid := source.grid):
             # A view keeps the grid only while it keeps the layout. A copy has a layout of its own.
@@ -77,6 +72,15 @@ class Image(np.ndarray[Any, Any]):
             return placed(plain, grid)
         return plain[()] if plain.ndim == 0 else plain
 
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        result = super().__array_function__(function, types, args, kwargs)
+        keeps = function in _VOXELWISE and type(result) is np.ndarray
+        return self.__array_wrap__(result) if keeps else result
+
+    def round(self, decimals: Any = 0, out: Any = None) -> Any:
+        rounded = np.asarray(self).round(decimals, out)
+        return self.__array_wrap__(rounded) if out is None else out
+
     def __getitem__(self, key: Any) -> Any:
         return np.asarray(self)[key]
 
@@ -84,6 +88,13 @@ class Image(np.ndarray[Any, Any]):
         if self.grid is None:
             return np.asarray, (np.asarray(self),)
         return placed, (np.asarray(self), self.grid)
+
+
+def _pixels_and_grid(image: Any) -> tuple[Array, Grid | None]:
+    if foreign := from_toolkit(image):
+        return foreign.pixels.copy(), foreign.grid  # The view would not keep its image alive.
+    grid = getattr(image, "grid", None)
+    return unmasked(image), grid if isinstance(grid, Grid) else None
 
 
 def placed(pixels: Array, grid: Grid) -> Image:
@@ -94,6 +105,8 @@ def placed(pixels: Array, grid: Grid) -> Image:
 
 def unmasked(array: ArrayLike) -> Array:
     """NumPy's own conversion would bring the masked values back."""
+    if isinstance(array, str | os.PathLike):
+        raise TypeError(f"voxcl reads no image files; load {array} with SimpleITK or NumPy")
     if type(array) is not np.ndarray and np.ma.is_masked(array):
         raise TypeError("masked arrays are not taken; fill them with NaN, or pass the mask")
     return np.asarray(array)

@@ -8,7 +8,7 @@ import numpy as np
 from . import _core, _toolkits
 from ._arguments import Array
 from ._device_image import DeviceImage, adopt
-from ._devices import Device
+from ._devices import Device, DeviceLike
 from ._errors import InvalidArgument
 from ._grid import Grid, plain_grid
 from ._image import Image, unmasked
@@ -33,7 +33,9 @@ class Operand:
         self.on_device = False
         self.rebuild: Callable[[Array, Grid], Any] | None = None
         self.pixels: Any = usable(image) if type(image) is np.ndarray else self._unpack(image)
-        if field is None:
+        if field is None and isinstance(image, DeviceImage):
+            field = image._components > 1
+        elif field is None:
             field = len(self.pixels.shape) > (self.grid.dimension if self.grid else 3)
         self.shape: tuple[int, ...] = self.pixels.shape[:-1] if field else self.pixels.shape
         self.components = len(self.shape) if field else 1
@@ -46,21 +48,19 @@ class Operand:
         if isinstance(image, Image):
             self.grid = image.grid
         elif _toolkits.is_pyopencl(image):
-            self.grid = image.voxcl_image.grid if hasattr(image, "voxcl_image") else None
+            if image.queue is None:
+                raise InvalidArgument(f"{self.name} has no queue; use its with_queue method")
             self.on_device = True
-            return image
-        elif _toolkits.is_simpleitk(image):
-            (image, self.grid), self.rebuild = (
-                _toolkits.from_simpleitk(image),
-                _toolkits.to_simpleitk,
-            )
-        elif _toolkits.is_itk(image):
-            (image, self.grid), self.rebuild = _toolkits.from_itk(image), _toolkits.to_itk
+            return image.view(np.uint8) if image.dtype == bool else image
+        elif foreign := _toolkits.from_toolkit(image):
+            image, self.grid, self.rebuild = foreign
         return usable(unmasked(image))
 
     def _check_shape(self, field: bool) -> None:
         whole = self.pixels.shape
         fits = len(self.shape) in (2, 3) and (self.grid is None or self.grid.shape == self.shape)
+        if isinstance(self.pixels, DeviceImage) and not field:
+            fits = fits and self.pixels._components == 1
         if field and not (fits and whole[-1] == self.components):
             raise InvalidArgument(
                 f"{self.name} must be a field, of shape (z, y, x, 3) or (y, x, 2), not {whole}"
@@ -74,12 +74,6 @@ class Operand:
     def place(self) -> Grid:
         """Its grid, or that of a plain array."""
         return self.grid or plain_grid(self.shape)
-
-    def own_device(self) -> Any:
-        """The Device or the PyOpenCL queue that holds the pixels, if any."""
-        if not self.on_device:
-            return None
-        return self.pixels.device if isinstance(self.pixels, DeviceImage) else self.pixels.queue
 
     def lie_on(self, other: "Operand") -> None:
         """Without a geometry of its own, this takes that of the other image."""
@@ -111,8 +105,16 @@ class Operand:
         return _core.Resident.upload(device._native, self.source(grid))
 
 
-def grid_of(like: Grid | ImageLike) -> Grid:
-    return like if isinstance(like, Grid) else Operand(like, "like", field=None).place
+def holder_of(device: DeviceLike, *images: ImageLike) -> DeviceLike:
+    """`device` if given, else the Device or PyOpenCL queue of the first image that has one."""
+    if device is not None:
+        return device
+    for image in images:
+        if isinstance(image, DeviceImage):
+            return image.device
+        if _toolkits.is_pyopencl(image):
+            return image.queue
+    return None
 
 
 def beside(image: ImageLike, name: str, owner: Operand, *, field: bool = False) -> Operand:

@@ -22,6 +22,8 @@ class Ellipsoid(NamedTuple):
 
 
 def _rows(phantom: Sequence[Ellipsoid]) -> Array:
+    if not isinstance(phantom, Sequence) or not all(isinstance(p, Ellipsoid) for p in phantom):
+        raise TypeError("a phantom is a list of voxcl.Ellipsoid; volumes cannot be projected")
     numbers = [
         (part.density, *part.center, *part.semi_axes, part.degrees_about_y) for part in phantom
     ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import threading
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -11,14 +10,14 @@ import numpy as np
 from . import _core
 from ._arguments import PerAxis, Progress, as_callback, configured, take
 from ._call import Call
-from ._correction import CorrectionOptions, is_wide, log, make_correction, refuse_counts, settled
-from ._device_image import DeviceImage
+from ._correction import CorrectionOptions, log, make_correction, readable, settled
 from ._devices import Device, DeviceLike
 from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._grid import Grid
 from ._operand import ImageLike, Native, Operand
-from ._pixels import FLOAT32, format_of
+from ._pixels import FLOAT32
+from ._stream import FdkStream
 from ._volume import VolumeChoice
 
 if TYPE_CHECKING:
@@ -63,8 +62,13 @@ class FdkOptions(CorrectionOptions, total=False):
 def _stack(projections: ImageLike, views: int) -> Operand:
     operand = Operand(projections, "the projections")
     if len(operand.shape) == 2 and not operand.on_device:  # A fan beam's sinogram.
-        operand.pixels, operand.grid = operand.pixels[:, np.newaxis], None
+        operand.pixels = operand.pixels[:, np.newaxis]
         operand.shape = operand.pixels.shape
+        if row := operand.grid:
+            direction = np.diag([row.direction[0], 1, 1])
+            operand.grid = Grid(
+                operand.shape[::-1], row.spacing[0], (row.origin[0], 0, 0), direction
+            )
     if len(operand.shape) != 3 or operand.shape[0] != views:
         raise InvalidArgument(
             f"the geometry has {views} views, but the projections have the shape {operand.shape}; "
@@ -91,7 +95,7 @@ class Fdk:
 
     def _prepare(self, stack: Operand, device: Device) -> tuple[Grid, Native, _core.Correction]:
         detector = self.geometry._detector(stack.shape[::-1], self._pixel_size, stack.grid)
-        views = stack.native(device, detector, as_float=is_wide(stack.pixels.dtype))
+        views = readable(stack, device, detector)
         return detector, views, settled(self._correction, views, stack.pixels.dtype)
 
     def _grids(self, detector: Grid) -> tuple[Grid, Grid]:
@@ -143,64 +147,12 @@ class Fdk:
             log.info("the detector's offset across the axis is %g", shifted.offset_across_axis())
         return tuned
 
-    def stream(self) -> FdkStream:
-        """Starts a reconstruction that takes its views as they are acquired."""
-        return FdkStream(self)
+    def stream(self, detector: Grid | None = None) -> FdkStream:
+        """Starts a reconstruction that takes its views as they are acquired.
 
-
-class FdkStream:
-    """One reconstruction from views that come one or many at a time. Get it from `Fdk.stream`.
-
-    I0 cannot be estimated from views that are yet to come, so counts need `i0` or `flat`.
-    """
-
-    def __init__(self, fdk: Fdk) -> None:
-        self._fdk = fdk
-        self._lock = threading.Lock()
-        self._native: _core.FdkStream | None = None
-
-    def _start(self, views: Operand, shape: tuple[int, ...]) -> _core.FdkStream:
-        fdk, dtype = self._fdk, views.pixels.dtype
-        self._device = device = Call([views], fdk._device).device
-        own = views.grid if len(views.shape) == 3 or views.grid is None else _as_3d(views.grid)
-        detector = fdk.geometry._detector(shape[::-1], fdk._pixel_size, own)
-        refuse_counts(fdk._correction, views.native(device))
-        grid, in_scan = fdk._grids(detector)
-        volume = _core.Resident(device._native, format_of(in_scan, FLOAT32))
-        self._volume = DeviceImage(volume, device, grid.shape, FLOAT32, 1, grid)
-        layout = format_of(detector, FLOAT32 if is_wide(dtype) else dtype)
-        return _core.FdkStream(fdk._native([device], fdk._correction, None), layout, volume)
-
-    def _started(self) -> _core.FdkStream:
-        if self._native is None:
-            raise InvalidArgument("no views were added yet")
-        return self._native
-
-    def add(self, views: ImageLike) -> None:
-        """Takes the next view, or a stack of the next ones. Host arrays may be reused at once."""
-        operand = Operand(views, "the views")
-        with self._lock:
-            if self._native is None:
-                self._native = self._start(operand, (1, *operand.shape)[-3:])
-            self._native.add(operand.native(self._device, as_float=is_wide(operand.pixels.dtype)))
-
-    def preview(self, *, on_device: bool = False) -> ImageLike:
-        """The reconstruction from the views so far."""
-        with self._lock:
-            native, volume = self._started().preview(), self._volume
-        image = DeviceImage(native, volume.device, volume.shape, FLOAT32, 1, volume.grid)
-        return image if on_device else image.numpy()
-
-    def finish(self, *, on_device: bool = False) -> ImageLike:
-        """The volume. Raises InvalidArgument if views are missing."""
-        with self._lock:
-            self._started().finish()
-        return self._volume if on_device else self._volume.numpy()
-
-
-def _as_3d(view: Grid) -> Grid:
-    native = view._native
-    return Grid(native.size, native.spacing, native.origin, native.direction)
+        `detector` is the grid of a view or of a stack, for views that come as plain arrays.
+        """
+        return FdkStream(self, detector)
 
 
 def fdk(

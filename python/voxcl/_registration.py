@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from . import _core
 from ._arguments import PerAxis, Progress, as_callback, configured, per_axis
 from ._call import Call
-from ._devices import DeviceLike
-from ._operand import ImageLike, Operand, beside
+from ._devices import DeviceLike, claim_driver
+from ._operand import ImageLike, Operand, beside, holder_of
 from ._pixels import FLOAT32, format_of
 from ._transform import to_affine, to_matrix
 
@@ -91,6 +91,7 @@ def register(
     `align_centers` is for headers that say nothing of each other. Where a mask is 0, its image
     counts as absent.
     """
+    device = holder_of(device, fixed, moving, fixed_mask, moving_mask, initial_field)
     call = Call(_pair(fixed, moving), device, spacing, origin, on_device)
     given = _companions(call, fixed_mask, moving_mask, initial_field)
     given.update(transform=transform, metric=metric, stiffness=stiffness)
@@ -164,6 +165,7 @@ def demons(
     A list of `iterations` makes a pyramid, coarsest first, whose levels double in size. A level
     ends once the RMS change is below `rms_stop`. See DemonsSettings for the other keywords.
     """
+    device = holder_of(device, fixed, moving, fixed_mask, moving_mask, initial_field)
     call = Call(_pair(fixed, moving), device, spacing, origin, on_device)
     given = _companions(call, fixed_mask, moving_mask, initial_field)
     given.update(rms_stop=rms_stop, progress=as_callback(progress))
@@ -202,12 +204,14 @@ class DemonsSolver:
 
     def step(self, **settings: Unpack[DemonsSettings]) -> DemonsStep:
         """Runs one iteration. See DemonsSettings for the keywords."""
+        claim_driver()
         with self._lock:
             return DemonsStep(*self._native.step(_settings(settings, self._call.grid.dimension)))
 
     @property
     def field(self) -> ImageLike:
         """A copy of the field so far. Assign one, on any grid, to continue from it."""
+        claim_driver()
         call = self._call
         field = _core.Resident(
             call.device._native, format_of(call.grid, FLOAT32, call.grid.dimension)
@@ -218,6 +222,7 @@ class DemonsSolver:
 
     @field.setter
     def field(self, field: ImageLike) -> None:
+        claim_driver()
         operand = beside(field, "the field", self._call.inputs[0], field=True)
         with self._lock:
             self._native.set_field(operand.resident(self._call.device))
@@ -238,7 +243,7 @@ def match_histogram(
     `threshold_at_mean` leaves the voxels below the mean, mostly background, out of the quantiles.
     """
     operand, other = Operand(image, "the image"), Operand(reference, "the reference")
-    call = Call([operand], device, on_device=on_device)
+    call = Call([operand], holder_of(device, image, reference), on_device=on_device)
     given = {"bins": bins, "points": points, "threshold_at_mean": threshold_at_mean}
     options = configured(_core.HistogramMatching(), given)
     matched = _core.match_histogram(

@@ -1,7 +1,8 @@
 """Statistics, histograms and the median filter."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from types import EllipsisType
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from ._devices import DeviceLike
 from ._errors import InvalidArgument
 from ._operand import ImageLike, Native, Operand, beside
 
-Region: TypeAlias = slice | tuple[slice, ...]
+Region: TypeAlias = slice | tuple[slice | EllipsisType, ...]
 _Box: TypeAlias = tuple[list[int], list[int]]
 
 
@@ -46,7 +47,10 @@ class Histogram:
 
 
 def _box(region: Region, shape: tuple[int, ...]) -> _Box:
-    cuts = region if isinstance(region, tuple) else (region,)
+    cuts: tuple[Any, ...] = region if isinstance(region, tuple) else (region,)
+    if Ellipsis in cuts:
+        at = cuts.index(Ellipsis)
+        cuts = cuts[:at] + (slice(None),) * (len(shape) + 1 - len(cuts)) + cuts[at + 1 :]
     if len(cuts) > len(shape) or not all(
         isinstance(cut, slice) and cut.step in (None, 1) for cut in cuts
     ):

@@ -1,7 +1,8 @@
 """Other libraries' images. None of those libraries is imported unless its image comes in."""
 
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,21 +15,27 @@ def is_pyopencl(image: object) -> bool:
     return module is not None and isinstance(image, module.Array)
 
 
-def is_simpleitk(image: object) -> bool:
-    module = sys.modules.get("SimpleITK")
-    return module is not None and isinstance(image, module.Image)
+class Foreign(NamedTuple):
+    """A toolkit's image, and how to make another of its kind."""
+
+    pixels: Array
+    grid: Grid
+    rebuild: Callable[[Array, Grid], Any]
 
 
-def is_itk(image: object) -> bool:
-    return hasattr(image, "GetBufferedRegion")
+def from_toolkit(image: object) -> Foreign | None:
+    simpleitk = sys.modules.get("SimpleITK")
+    if simpleitk is not None and isinstance(image, simpleitk.Image):
+        return Foreign(*_from_simpleitk(image), _to_simpleitk)
+    return Foreign(*_from_itk(image), _to_itk) if hasattr(image, "GetBufferedRegion") else None
 
 
-def from_simpleitk(image: Any) -> tuple[Array, Grid]:
+def _from_simpleitk(image: Any) -> tuple[Array, Grid]:
     grid = Grid(image.GetSize(), image.GetSpacing(), image.GetOrigin(), image.GetDirection())
     return sys.modules["SimpleITK"].GetArrayViewFromImage(image), grid
 
 
-def to_simpleitk(pixels: Array, grid: Grid) -> Any:
+def _to_simpleitk(pixels: Array, grid: Grid) -> Any:
     image = sys.modules["SimpleITK"].GetImageFromArray(pixels, pixels.ndim > grid.dimension)
     image.SetSpacing(grid.spacing)
     image.SetOrigin(grid.origin)
@@ -36,7 +43,7 @@ def to_simpleitk(pixels: Array, grid: Grid) -> Any:
     return image
 
 
-def from_itk(image: Any) -> tuple[Array, Grid]:
+def _from_itk(image: Any) -> tuple[Array, Grid]:
     itk = sys.modules["itk"]
     pixels = np.asarray(itk.array_view_from_image(image))  # This updates the image's pipeline.
     # After a crop, ITK's first voxel need not have the index 0.
@@ -46,7 +53,7 @@ def from_itk(image: Any) -> tuple[Array, Grid]:
     return pixels, Grid(tuple(region.GetSize()), tuple(image.GetSpacing()), origin, direction)
 
 
-def to_itk(pixels: Array, grid: Grid) -> Any:
+def _to_itk(pixels: Array, grid: Grid) -> Any:
     itk = sys.modules["itk"]
     image = itk.image_from_array(pixels, is_vector=pixels.ndim > grid.dimension)
     image.SetSpacing(grid.spacing)

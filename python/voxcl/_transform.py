@@ -20,6 +20,8 @@ def _probe(transform: Any, dimension: int) -> NDArray[np.float64]:
 
 
 def to_affine(transform: Any, dimension: int) -> _core.Affine:
+    if hasattr(transform, "grid") or hasattr(transform, "GetSpacing"):
+        raise TypeError("an image is no transform; pass it as like=, or a field to warp")
     is_object = hasattr(transform, "TransformPoint")
     given = _probe(transform, dimension) if is_object else np.asarray(transform, float)
     side = dimension + 1

@@ -8,7 +8,7 @@ from ._arguments import PerAxis, counts_per_axis
 from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._grid import Grid
-from ._operand import ImageLike, grid_of
+from ._operand import ImageLike, Operand
 
 
 def _field_of_view(geometry: Geometry, detector: Grid) -> tuple[list[float], list[float]]:
@@ -36,10 +36,16 @@ class VolumeChoice:
     like: Grid | ImageLike | None = None
 
     def __post_init__(self) -> None:
-        if self.like is not None:
-            if not (self.size is None and self.spacing is None and self.origin is None):
-                raise InvalidArgument("give like, or size, spacing and origin, not both")
-            self.like = grid_of(self.like)
+        if self.like is None:
+            return
+        if not (self.size is None and self.spacing is None and self.origin is None):
+            raise InvalidArgument("give like, or size, spacing and origin, not both")
+        if not isinstance(self.like, Grid):
+            self.like = Operand(self.like, "like", field=None).grid
+        if self.like is None:
+            raise InvalidArgument("like has no geometry; give size and spacing instead")
+        if self.like.dimension != 3:
+            raise InvalidArgument("like must be 3D; a fan beam's slice has the size (x, 1, z)")
 
     def grid(self, geometry: Geometry, detector: Grid) -> Grid:
         """What is not given covers the field of view."""

@@ -116,7 +116,7 @@ def test_out_is_checked_and_may_have_padded_rows(rng):
         (np.zeros((2, 3, 4, 5)), "2D or 3D"),
         (np.zeros((0, 3)), "size"),
         (np.zeros((3, 3), complex), "complex128"),
-        ("volume.mha", "pixels are integers"),
+        ("volume.mha", "reads no image files"),
         (np.ma.masked_less(np.eye(3), 1), "masked"),
     ],
 )
@@ -164,3 +164,38 @@ def test_grids_follow_itks_conventions():
     for spacing in (0, float("nan"), (1, 2, 3)):
         with pytest.raises(voxcl.InvalidArgument, match="spacing"):
             voxcl.Grid((5, 7), spacing)
+
+
+def test_an_image_keeps_the_geometry_that_is_not_given(pair):
+    image = pair[0]
+    for same in (voxcl.Image(image), voxcl.Image(voxcl.to_device(image))):
+        assert same.grid == image.grid
+    moved = voxcl.Image(image, origin=0)
+    assert (moved.spacing, moved.origin) == (image.spacing, (0, 0, 0))
+    assert voxcl.to_device(image).spacing == image.spacing
+    for same in (image.round(1), np.round(image, 1), np.where(image > 1, image, 0), np.copy(image)):
+        assert same.grid == image.grid
+
+
+def test_a_2d_field_on_the_device_is_not_taken_for_a_volume():
+    field = voxcl.to_device(np.zeros((5, 7, 2), np.float32), field=True)
+    assert voxcl.resample(np.ones((5, 7)), like=field).shape == (5, 7)
+    with pytest.raises(ValueError, match="one value a pixel"):
+        voxcl.median(field)
+
+
+def test_a_mask_or_a_reference_on_a_device_chooses_it(pair):
+    device = voxcl.Device()
+    mask = voxcl.to_device(pair[0] > 1, device)
+    assert voxcl.demons(*pair, 1, fixed_mask=mask, on_device=True).device is device
+    assert voxcl.match_histogram(pair[0], mask, on_device=True).device is device
+
+
+def test_arguments_in_the_wrong_place_are_named(pair, scan):
+    for call, message in (
+        (lambda: voxcl.resample(*pair), "like="),
+        (lambda: voxcl.project(pair[0], scan[0], 9, 1), "Ellipsoid"),
+        (lambda: voxcl.Grid((3, 3), (1, None)), "spacing takes numbers"),
+    ):
+        with pytest.raises(TypeError, match=message):
+            call()

@@ -72,18 +72,33 @@ def test_ctrl_c_from_another_thread_ends_endless_work(work, pair, rng):
 def test_a_forked_child_gets_an_error_instead_of_hanging():
     script = """if True:
         import os, numpy, voxcl
-        voxcl.statistics(numpy.eye(3))
+        solver = voxcl.DemonsSolver(numpy.eye(3), numpy.eye(3))
         if os.fork() == 0:
-            try:
-                voxcl.statistics(numpy.eye(3))
-            except voxcl.DeviceError as error:
-                print(error, flush=True)
+            for call in (lambda: voxcl.statistics(numpy.eye(3)), solver.step):
+                try:
+                    call()
+                except voxcl.DeviceError as error:
+                    print(error, flush=True)
             os._exit(0)
         os.wait()"""
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    assert "spawn" in done.stdout
+    assert done.stdout.count("spawn") == 2
+
+
+@pytest.mark.parametrize("work", ["voxcl.median(image)", "voxcl.demons(image, image, 10**9)"])
+def test_python_exits_cleanly_while_a_daemon_thread_works(work):
+    script = f"""if True:
+        import threading, time, numpy, voxcl
+        image = numpy.ones((40, 40, 40), "f")
+        def loop():
+            while True:
+                {work}
+        threading.Thread(target=loop, daemon=True).start()
+        time.sleep(0.5)"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_everything_public_has_a_docstring():

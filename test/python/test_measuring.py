@@ -59,3 +59,9 @@ def test_a_centroider_takes_stacks_pinned_and_resident_frames(rng):
         shift = centroider(given).shift
         assert shift.shape == (*given.shape[:-2], 6, 2)
         assert_allclose(shift, np.broadcast_to((1, 0), shift.shape), atol=2e-3)
+
+
+def test_a_region_may_hold_an_ellipsis(rng):
+    array = rng.integers(0, 99, (5, 7, 9))
+    for region in (np.s_[..., 2:4], np.s_[1:, ..., :3], np.s_[1:, :, 2:, ...]):
+        assert voxcl.statistics(array, region=region).sum == array[region].sum()

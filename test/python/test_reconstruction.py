@@ -102,6 +102,50 @@ def test_a_sinogram_gives_one_slice(scan):
     assert volume[10, 0, 12] == pytest.approx(0.02, rel=0.02)
 
 
+def test_a_sinogram_may_have_a_geometry_and_a_flat_row(scan):
+    geometry, stack, _ = scan
+    expected = voxcl.fdk(stack[:, 26], geometry, pixel_size=2.5, size=35, spacing=2)
+    counts = voxcl.Image(as_counts(stack[:, 26]), (2.5, 1), (-82.5, 0))
+    volume = voxcl.fdk(counts, geometry, flat=np.full(67, 40000), size=35, spacing=2)
+    assert_same_volume(volume, expected, 2e-5)
+
+
+def test_a_displaced_detector_is_never_centred_silently(scan):
+    geometry, stack, keywords = scan
+    displaced = voxcl.Image(stack[..., 2:], (2.5, 2.5, 1), (-77.5, -65, 0))
+    with pytest.raises(ValueError, match="would centre"):
+        voxcl.fdk(displaced, geometry, **keywords)
+    fdk = voxcl.Fdk(geometry, size=keywords["size"], spacing=2)
+    stream = fdk.stream(displaced.grid)
+    for view in displaced:
+        stream.add(view)
+    assert_same_volume(stream.finish(), fdk(displaced))
+
+
+def test_a_stream_refuses_views_unlike_the_first(scan):
+    geometry, stack, keywords = scan
+    stream = voxcl.Fdk(geometry, **keywords).stream()
+    stream.add(stack[0])
+    for view, message in ((stack[1].astype(int), "int64"), (voxcl.Image(stack[1], 3), "lie on")):
+        with pytest.raises(ValueError, match=message):
+            stream.add(view)
+    stream.add(stack[1:])
+    assert_same_volume(stream.finish(), voxcl.fdk(stack, geometry, **keywords))
+
+
+def test_like_must_place_a_volume(scan):
+    for like, message in ((np.zeros((3, 3, 3)), "no geometry"), (voxcl.Grid((3, 3)), "3D")):
+        with pytest.raises(ValueError, match=message):
+            voxcl.Fdk(scan[0], like=like)
+
+
+def test_line_integrals_stay_on_their_device(scan):
+    converted = voxcl.line_integrals(voxcl.to_device(as_counts(scan[1])), i0=40000)
+    assert_allclose(converted.numpy(), scan[1], atol=1e-4)
+    with pytest.raises(ValueError, match="convert them to float32"):
+        voxcl.line_integrals(voxcl.to_device(scan[1].astype(float)))
+
+
 def test_geometry_files_pickles_and_slices_keep_every_view(tmp_path, rng):
     offsets = rng.normal(size=(5, 2))
     geometry = voxcl.Geometry(rng.uniform(0, 360, 5), 400, 600, in_plane=2, source_offset=offsets)

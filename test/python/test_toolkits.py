@@ -96,12 +96,24 @@ def test_pyopencl_arrays_are_used_where_they_are(cl, queue, rng):
     assert_array_equal(out.get(), [0 * array, voxcl.median(array)])
 
 
-def test_a_device_image_shares_its_memory_and_grid_with_pyopencl(cl, pair):
+def test_a_device_image_shares_its_memory_with_pyopencl(cl, pair):
     image = voxcl.to_device(pair[0])
     shared = image.pyopencl()
     shared += 1
     assert_array_equal(image.numpy(), pair[0] + 1)
-    assert voxcl.median(shared, on_device=False).grid == pair[0].grid
+    assert type(voxcl.median(shared, on_device=False)) is np.ndarray
+    mask = cl.array.to_device(shared.queue, np.asarray(pair[0] > 50))
+    assert voxcl.statistics(image, mask=mask).count == np.count_nonzero(pair[0] > 50)
+
+
+def test_an_image_takes_a_toolkits_geometry_and_outlives_it(sitk, pair):
+    image = voxcl.Image(to_sitk(sitk, pair[0]))
+    assert (image.spacing, image.origin, image.direction) == (
+        pair[0].spacing,
+        (10, -20, 30),
+        TURNED,
+    )
+    assert_array_equal(image, pair[0])
 
 
 def test_pyopencl_arrays_that_cannot_be_shared_are_refused(cl, queue):
