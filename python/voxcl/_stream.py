@@ -61,7 +61,7 @@ class FdkStream:
         return self._native
 
     def _require_same_detector(self, views: Operand) -> None:
-        if views.pixels.dtype != self._dtype:
+        if (views.pixels.dtype.kind == "f") != (self._dtype.kind == "f"):
             raise InvalidArgument(
                 f"these views are {views.pixels.dtype}, but the first were {self._dtype}"
             )
