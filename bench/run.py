@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+import commands
 import demons
 import fdk
 import fdk_kinds
@@ -27,6 +28,7 @@ BENCHMARKS = {
     "measure": measuring,
     "spots": spots,
     "python": python_overhead,
+    "command": commands,
 }
 MEASURING = [
     *("measure:stats-512-float32", "measure:stats-512-uint16", "spots:60x16"),

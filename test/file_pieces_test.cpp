@@ -94,6 +94,33 @@ TEST(FilePieces, WritingInPiecesGivesTheSameFile) {
   EXPECT_EQ(pieces.Names(), whole.Names());
 }
 
+TEST(FilePieces, ACompressedFileIsOneGzipStreamOfThePlainOne) {
+  const Scratch scratch;
+  // With its header of 352 bytes, the first ends on a block's edge. The second takes two rounds.
+  for (const Size3& size : {Size3{16373, 32, 1}, Size3{271, 263, 257}}) {
+    const Image image = RandomImage({{size}, PixelType::kUInt8}, 5);
+    WriteImage(image, scratch / "a.nii");
+    WriteImage(image, scratch / "b.nii.gz");
+    EXPECT_TRUE(SameBits(ReadImage(scratch / "b.nii.gz"), image));
+    const std::string compare = "cd '" + scratch.Path().string() +
+                                "' && gzip -t b.nii.gz && gzip -dc b.nii.gz | cmp - a.nii";
+    EXPECT_EQ(std::system(compare.c_str()), 0);
+  }
+  EXPECT_THAT(scratch.Names(), testing::ElementsAre("a.nii", "b.nii.gz"));
+}
+
+TEST(FilePieces, AFlippedBitInACompressedFileIsRefused) {
+  const Scratch scratch;
+  WriteImage(RandomImage({{{61, 53, 47}}, PixelType::kUInt8}, 6), scratch / "a.nii.gz");
+  const std::string whole = ReadText(scratch / "a.nii.gz");
+  for (const std::size_t at : {whole.size() / 2, whole.size() - 20, whole.size() - 6}) {
+    std::string damaged = whole;
+    damaged[at] ^= 4;
+    WriteText(scratch / "a.nii.gz", damaged);
+    EXPECT_REFUSED(ReadImage(scratch / "a.nii.gz"), FileError, "damaged");
+  }
+}
+
 TEST(FilePieces, AFailureLeavesTheOldFile) {
   const Scratch scratch;
   WriteText(scratch / "a.mha", "old");
@@ -101,8 +128,8 @@ TEST(FilePieces, AFailureLeavesTheOldFile) {
   EXPECT_REFUSED(WriteImage({{{9, 9, 9}}}, scratch / "a.mha", fail), InvalidArgument, "stopped");
   EXPECT_REFUSED(WriteImage({{{90000, 90000, 90000}}}, scratch / "a.mha", fail), FileError,
                  "no space left");
-  EXPECT_REFUSED(WriteImage({{{30000, 30000, 30000}}}, scratch / "a.nii.gz", fail), FileError,
-                 "a .nii.gz file cannot be written in pieces");
+  EXPECT_REFUSED(WriteImage({{{30000, 30000, 30000}}}, scratch / "a.vtk", fail), FileError,
+                 "a .vtk file cannot be written in pieces");
   EXPECT_EQ(ReadText(scratch / "a.mha"), "old");
   EXPECT_THAT(scratch.Names(), testing::ElementsAre("a.mha"));
 }

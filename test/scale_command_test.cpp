@@ -118,6 +118,9 @@ TEST_F(ScaleCommand, AStopOrAFullDiskLeavesTheOldFile) {
 }
 
 TEST_F(CommandLine, AScanAndAVolumeEachFourTimesTheProcesssMemory) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer reserves more than the cap";
+#endif
   if (Device().Info().type != DeviceType::kCpu) GTEST_SKIP() << "a GPU's driver needs more itself";
   const std::string cap = "ulimit -d 262144; POCL_MAX_PTHREAD_COUNT=2 OMP_NUM_THREADS=2";
   Succeeds(
@@ -125,7 +128,7 @@ TEST_F(CommandLine, AScanAndAVolumeEachFourTimesTheProcesssMemory) {
       "0.02,5,9,0,90,110,90");
   const std::string fdk = "fdk -g scan.xml -p . -r scan.mha --spacing 0.3 ";
   Succeeds(fdk + "--size 647 -o large.mha", cap);
-  Fails(fdk + "--size 647 -o large.nii.gz", "a .nii.gz file cannot be written in pieces", cap);
+  Fails(fdk + "--size 647 -o large.vtk", "a .vtk file cannot be written in pieces", cap);
   Fails(fdk + "--size 9 -o small.mha", "compiling kernels",
         "ulimit -d 150000; POCL_MAX_PTHREAD_COUNT=2 VOXCL_CACHE_DIR=");
   for (const char* name : {"scan.mha", "large.mha"})

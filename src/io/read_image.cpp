@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <future>
 #include <vector>
 
 #include "core/extension.h"
@@ -94,8 +95,13 @@ Image ReadImage(const std::filesystem::path& path, std::optional<std::size_t> vo
     const itk::ImageIOBase::Pointer io = Open(name.Path());
     RequireHostRoom(FormatOf(*io, volume));
     Image image(FormatOf(*io, volume));
-    RequireComplete(*io);
-    ReadVolume(*io, volume.value_or(0), image);
+    // Checking a compressed file takes as long as reading it, so the two run side by side.
+    const bool is_slow = Extension(path) == ".nii.gz";
+    const itk::ImageIOBase::Pointer checked = is_slow ? Open(name.Path()) : io;
+    std::future<void> reading = std::async(is_slow ? std::launch::async : std::launch::deferred,
+                                           [&] { ReadVolume(*io, volume.value_or(0), image); });
+    RequireComplete(*checked);
+    reading.get();
     return image;
   });
 }

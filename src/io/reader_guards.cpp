@@ -78,8 +78,14 @@ bool IsCompleteNifti(const itk::ImageIOBase& io) {
       static_cast<double>(vector ? io.GetImageSizeInComponents() : io.GetImageSizeInPixels());
   const double end =
       NiftiField(io, "vox_offset") + values * NiftiField(io, "bitpix") / kBitsPerByte;
-  return gzseek(file.get(), static_cast<z_off_t>(end) - 1, SEEK_SET) >= 0 &&
-         gzgetc(file.get()) >= 0;
+  const bool has_all =
+      gzseek(file.get(), static_cast<z_off_t>(end) - 1, SEEK_SET) >= 0 && gzgetc(file.get()) >= 0;
+  // Only past the last byte does zlib compare the checksum.
+  gzgetc(file.get());
+  int status = Z_OK;
+  gzerror(file.get(), &status);
+  Require(status != Z_DATA_ERROR, "its compressed data is damaged");
+  return has_all;
 }
 
 bool IsCompleteTiff(const itk::ImageIOBase& io) {

@@ -11,6 +11,7 @@
 #include "core/require.h"
 #include "core/staged_file.h"
 #include "io/grow_file.h"
+#include "io/gzip.h"
 #include "io/image_io.h"
 #include "io/on_file.h"
 #include "io/text_matrix.h"
@@ -59,13 +60,28 @@ bool IsPlacedAlike(const Grid& a, const Grid& b) {
          alike(a.direction, b.direction, 0) && alike(a.direction, b.direction, 3);
 }
 
+// A .nii.gz file is written plain and compressed afterwards, so in pieces and on all cores.
+std::filesystem::path PlainPath(const StagedFile& file) {
+  return Extension(file.Path()) == ".nii.gz" ? file.Path().replace_extension() : file.Path();
+}
+
+void Finish(StagedFile& file, const std::filesystem::path& path) {
+  if (PlainPath(file) != file.Path()) {
+    OnFile("write", path, [&] {
+      Gzip(PlainPath(file), file.Path());
+      std::filesystem::remove(PlainPath(file));
+    });
+  }
+  file.Commit();
+}
+
 void WriteStaged(const StagedFile& file, const ImageView& image) {
-  if (HasTextName(file.Path()))
-    return WriteWholeFile(file.Path(), AsTextMatrix(image, file.Path()));
-  RequirePlainDataName(file.Path());
+  const std::filesystem::path path = PlainPath(file);
+  if (HasTextName(path)) return WriteWholeFile(path, AsTextMatrix(image, path));
+  RequirePlainDataName(path);
   const Grid& grid = image.format.grid;
   const auto axes = static_cast<unsigned>(grid.dimension);
-  const itk::ImageIOBase::Pointer io = FindImageIO(file.Path(), itk::IOFileModeEnum::WriteMode);
+  const itk::ImageIOBase::Pointer io = FindImageIO(path, itk::IOFileModeEnum::WriteMode);
   Require(io.IsNotNull(), "its extension names no image format; try .mha, .nrrd or .nii.gz");
   io->SetNumberOfDimensions(axes);
   for (unsigned axis = 0; axis < axes; ++axis) {
@@ -84,7 +100,7 @@ void WriteStaged(const StagedFile& file, const ImageView& image) {
   WriteWhole(*io, image.data);
 
   // Some writers drop slices or components without a word.
-  const ImageFormat written = ReadImageFormat(file.Path());
+  const ImageFormat written = ReadImageFormat(path);
   Require(written.grid.size == grid.size && written.type == image.format.type &&
               written.components == image.format.components,
           "this file format cannot hold a {}D image of {} x {} pixels; try .mha, .nrrd or .nii.gz",
@@ -129,7 +145,7 @@ void WriteImage(const ImageFormat& format, const std::filesystem::path& path,
   StagedFile file(path);
   const std::optional<RawPixels> raw = OnFile("write", path, [&] {
     WriteSample(file, format);
-    std::optional<RawPixels> grown = GrowFile(file.Path(), format.grid.size);
+    std::optional<RawPixels> grown = GrowFile(PlainPath(file), format.grid.size);
     if (!grown) RequireHostRoom(path, format.Packed());
     return grown;
   });
@@ -137,7 +153,7 @@ void WriteImage(const ImageFormat& format, const std::filesystem::path& path,
     produce(ImageTarget(format, [&](const Region& region, const ImageView& pixels) {
       OnFile("write", path, [&] { raw->Write(region, pixels); });
     }));
-    return file.Commit();
+    return Finish(file, path);
   }
   Image whole(format.Packed());
   // The system counts memory only once it is touched, and the work plans with what is left.
@@ -152,7 +168,7 @@ void WriteImage(const ImageView& image, const std::filesystem::path& path) {
           "an image to write needs pixels, with no padding between its rows");
   StagedFile file(path);
   OnFile("write", path, [&] { WriteStaged(file, image); });
-  file.Commit();
+  Finish(file, path);
 }
 
 }  // namespace voxcl

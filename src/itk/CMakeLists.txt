@@ -12,9 +12,9 @@ find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
 
 set(file_sources
-  dicom_probe.cpp dicom_series.cpp find_images.cpp find_raw_pixels.cpp grow_file.cpp image_io.cpp
-  nikon_scan.cpp number_table.cpp on_file.cpp point_file.cpp projection_files.cpp raw_pixels.cpp
-  read_image.cpp reader_guards.cpp stored_views.cpp text_lines.cpp text_matrix.cpp
+  dicom_probe.cpp dicom_series.cpp find_images.cpp find_raw_pixels.cpp grow_file.cpp gzip.cpp
+  image_io.cpp nikon_scan.cpp number_table.cpp on_file.cpp point_file.cpp projection_files.cpp
+  raw_pixels.cpp read_image.cpp reader_guards.cpp stored_views.cpp text_lines.cpp text_matrix.cpp
   transform_file.cpp vendor_file.cpp view_edits.cpp write_image.cpp write_transform.cpp)
 list(TRANSFORM file_sources PREPEND ${PROJECT_SOURCE_DIR}/src/io/)
 add_library(voxcl_itk
