@@ -123,10 +123,11 @@ target_link_libraries(voxcl
 target_precompile_headers(voxcl PRIVATE
   <Eigen/Geometry> <boost/compute/command_queue.hpp> <filesystem> <fmt/ranges.h> <ranges>)
 
-# VkFFT is a very large code generator. Optimising it takes minutes and gains nothing.
+# VkFFT is a very large code generator. Optimising it takes minutes and gains nothing. It also
+# passes its "no limit" of 2^64 - 1 groups through a double, which a sanitizer would stop at.
 if(NOT MSVC)
-  set_source_files_properties(reconstruction/fft_vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0
-                              SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(reconstruction/fft_vkfft.cpp PROPERTIES
+    COMPILE_OPTIONS "-O0;-fno-sanitize=float-cast-overflow" SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
