@@ -15,8 +15,10 @@ using testing::UnorderedElementsAre;
 constexpr const char* kFdk = "fdk -g scan.xml -p . -r scan.mha --size 61,70,53 --spacing 3 ";
 constexpr const char* kTwoCpus = "POCL_DEVICES='pthread pthread' VOXCL_DEVICE= ";
 
+// Open MPI unloads plug-ins that have leaked, so LeakSanitizer cannot tell whose leaks those are.
 std::string Ranks(int count) {
-  return "mpirun --allow-run-as-root --oversubscribe -n " + std::to_string(count);
+  return "LSAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe -n " +
+         std::to_string(count);
 }
 
 class ScaleCommand : public CommandLine {

@@ -16,6 +16,33 @@
 #define MOST_LEAN 0.9f
 #define MOST_DRIFT 6
 
+// AVX2 permutes only eight values at once. There each half of the lanes has half of the window to
+// itself, starting at its own first row, which halves the permutes.
+#if VENDOR_EXTENSIONS && defined(__AVX2__) && !HAVE_AVX512
+#define IN_HALVES 1
+#else
+#define IN_HALVES 0
+#endif
+
+#if IN_HALVES
+INLINE float8 PickOfEight(float8 values, int8 rows) {
+  return __builtin_ia32_permvarsf256(values, rows);
+}
+
+INLINE float8 PickOfSixteen(float16 values, int8 rows) {
+  return (rows & 8) == 0 ? PickOfEight(values.lo, rows) : PickOfEight(values.hi, rows);
+}
+
+INLINE float8 PickOfPair(float16 first, float16 second, int8 rows) {
+  return rows < LANES ? PickOfSixteen(first, rows) : PickOfSixteen(second, rows);
+}
+
+INLINE float16 Pick(const float16 window[4], bool wide, int16 rows) {
+  if (!wide) return (float16)(PickOfSixteen(window[0], rows.lo), PickOfSixteen(window[1], rows.hi));
+  return (float16)(PickOfPair(window[0], window[1], rows.lo),
+                   PickOfPair(window[2], window[3], rows.hi));
+}
+#else
 INLINE float16 Permute(float16 first, float16 second, int16 rows) {
 #if HAVE_AVX512
   return __builtin_ia32_vpermi2varps512(first, rows, second);
@@ -30,10 +57,12 @@ INLINE float16 Pick(const float16 window[4], bool wide, int16 rows) {
   const float16 near = Permute(window[0], window[1], rows);
   return wide ? (rows < 2 * LANES ? near : Permute(window[2], window[3], rows)) : near;
 }
+#endif
 
 // Where the lanes fall in a window. v is monotonic across them, so the window starts at one end.
 typedef struct {
   int start;
+  int second_start;  // Of the upper lanes.
   int16 rows;
   float16 fraction;
 } WindowRows;
@@ -42,8 +71,16 @@ INLINE WindowRows FindRows(float16 v, ViewLayout layout) {
   v = ClampToView(v, layout.first.y, layout.last.y);
   const float16 whole = FLOOR(v);
   const int16 rows = convert_int16(whole);
-  const int start = min(rows.s0, rows.sf);
-  return (WindowRows){start, rows - start, v - whole};
+  const int start = min(rows.s0, IN_HALVES ? rows.s7 : rows.sf);
+  const int second = IN_HALVES ? min(rows.s8, rows.sf) : start;
+  return (WindowRows){start, second, rows - (int16)((int8)start, (int8)second), v - whole};
+}
+
+// The first row of one of a window's vectors.
+INLINE int PartStart(WindowRows at, bool wide, int part) {
+  const int half_parts = wide ? 2 : 1;
+  const bool is_upper = IN_HALVES && part >= half_parts;
+  return is_upper ? at.second_start + (part - half_parts) * LANES : at.start + part * LANES;
 }
 
 INLINE float16 Interpolate(const float16 window[4], bool wide, WindowRows at) {
@@ -67,16 +104,17 @@ INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow
     float16 window[4];
 #pragma unroll
     for (int part = 0; part < (wide ? 4 : 2); ++part) {
-      const int row = at.start + part * LANES;
+      const int row = PartStart(at, wide, part);
       window[part] = left_weight * LOAD(left + row) + right_weight * LOAD(right + row);
     }
     sums[vector] += Interpolate(window, wide, at);
   }
 }
 
-INLINE void LoadWindow(global const float* start, bool wide, float16 window[4]) {
+INLINE void LoadWindow(global const float* column, WindowRows at, bool wide, float16 window[4]) {
 #pragma unroll
-  for (int part = 0; part < (wide ? 4 : 2); ++part) window[part] = LOAD(start + part * LANES);
+  for (int part = 0; part < (wide ? 4 : 2); ++part)
+    window[part] = LOAD(column + PartStart(at, wide, part));
 }
 
 // The lanes drift by less than a column, so three columns hold them all. There is no branch.
@@ -85,11 +123,11 @@ INLINE float16 SampleLeaning(global const float* view, ViewLayout layout, float1
   u = ClampToView(u, layout.first.x + 1, layout.last.x);
   const WindowRows at = FindRows(v, layout);
   const float nearest = RINT(u.s8);
-  global const float* middle = view + (int)nearest * layout.pitch.x + at.start;
+  global const float* middle = view + (int)nearest * layout.pitch.x;
   float16 windows[3][4];
 #pragma unroll
   for (int column = 0; column < 3; ++column) {
-    LoadWindow(middle + (column - 1) * layout.pitch.x, wide, windows[column]);
+    LoadWindow(middle + (column - 1) * layout.pitch.x, at, wide, windows[column]);
   }
   const float16 offset = u - nearest;
   float16 rows[2];
@@ -112,7 +150,7 @@ INLINE float16 SampleDrifting(global const float* view, ViewLayout layout, float
   float16 sum = 0;
   for (int column = (int)FLOOR(SMALLER(u.s0, u.sf)); column <= last; ++column) {
     float16 window[4];
-    LoadWindow(view + column * layout.pitch.x + at.start, wide, window);
+    LoadWindow(view + column * layout.pitch.x, at, wide, window);
     sum += LARGER(1.0f - fabs(u - (float)column), 0.0f) * Interpolate(window, wide, at);
   }
   return sum;
