@@ -17,10 +17,13 @@
 #include "io/dicom_probe.h"
 
 namespace voxcl {
+namespace {
 
 bool HasMetaImageName(const std::filesystem::path& path) {
   return Extension(path) == ".mha" || Extension(path) == ".mhd";
 }
+
+}  // namespace
 
 itk::ImageIOBase::Pointer FindImageIO(const std::filesystem::path& path, itk::IOFileModeEnum mode) {
   // GDCM would print pages about every scanner's private tags.

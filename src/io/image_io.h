@@ -8,8 +8,6 @@
 
 namespace voxcl {
 
-bool HasMetaImageName(const std::filesystem::path& path);
-
 /// ITK's reader or writer for a file, or null if there is none.
 itk::ImageIOBase::Pointer FindImageIO(const std::filesystem::path& path, itk::IOFileModeEnum mode);
 
