@@ -4,6 +4,7 @@ The peer is SimpleITK, which reads, works and writes in this process, and so pay
 """
 
 import copy
+import json
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -31,7 +32,7 @@ COMMANDS = {
     "rotate": "rotate {a} --angles {angles} -o {out}",
     "warp": "warp {a} --field u.mha -o {out}",
     "median": "median {a} --radius 1 -o {out}",
-    "stats": "stats {a}",
+    "stats": "stats {a} --json",
     "demons": "demons --fixed {a} --moving {b} --iterations 10 -o {out}",
 }
 STARTED = {
@@ -39,6 +40,7 @@ STARTED = {
     "register": "register --fixed {a} --moving {b} -o {out}",
     "fdk": "fdk -p . -r {a} --sid 400 --sdd 600 --pixel-size 2 --nolineint --size 24 -o {out}",
 }
+STATISTICS = ("mean", "std", "min", "max")
 # ITK truncates integers where voxcl rounds them, and demons may differ at the image's edge.
 TOLERANCE = 1e-2
 
@@ -68,7 +70,8 @@ def itk_rotate(image: Any) -> Any:
     return sitk.Resample(image, sitk.AffineTransform(matrix, [0.0] * 3, centre))
 
 
-def run_itk(operation: str, folder: Path, words: dict[str, str]) -> None:
+def run_itk(operation: str, folder: Path, words: dict[str, str]) -> bytes:
+    """Returns what the command would print."""
     import SimpleITK as sitk
 
     def warp(image: Any, field: Any) -> Any:
@@ -76,8 +79,10 @@ def run_itk(operation: str, folder: Path, words: dict[str, str]) -> None:
 
     image = sitk.ReadImage(folder / words["a"])
     if operation == "stats":
-        sitk.StatisticsImageFilter().Execute(image)
-        return
+        found = sitk.StatisticsImageFilter()
+        found.Execute(image)
+        values = (found.GetMean(), found.GetSigma(), found.GetMinimum(), found.GetMaximum())
+        return json.dumps(dict(zip(STATISTICS, values, strict=True))).encode()
     if operation == "rotate":
         result = itk_rotate(image)
     elif operation == "warp":
@@ -89,6 +94,7 @@ def run_itk(operation: str, folder: Path, words: dict[str, str]) -> None:
         demons.SetMaximumRMSError(0)
         result = warp(moving, demons.Execute(image, moving))
     sitk.WriteImage(result, folder / words["out"])
+    return b""
 
 
 def interior(file: Path) -> Array:
@@ -103,11 +109,15 @@ def from_files(operation: str, shape: str, extension: str, voxcl: Voxcl, with_pe
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         words = write_inputs(folder, SHAPES[shape], extension)
-        result = folder / words["a" if operation == "stats" else "out"]
 
-        def timed(tool: str, work: Callable[[], None]) -> Run:
-            seconds = median_seconds(voxcl.repeats, work)
-            return Run(tool, interior(result), {"files": seconds})
+        def timed(tool: str, work: Callable[[], bytes]) -> Run:
+            printed = work()
+            seconds = {"files": median_seconds(voxcl.repeats, work, warm_up=False)}
+            if operation == "stats":
+                return Run(
+                    tool, np.array([json.loads(printed)[key] for key in STATISTICS]), seconds
+                )
+            return Run(tool, interior(folder / words["out"]), seconds)
 
         ours = timed("voxcl", partial(call, voxcl, folder, COMMANDS[operation].format(**words)))
         itk = partial(run_itk, operation, folder, words)

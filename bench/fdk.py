@@ -19,9 +19,11 @@ TOLERANCE = 2e-2
 PLASTIMATCH_TOLERANCE = 0.3
 
 
-def call(voxcl: Voxcl, folder: Path, words: str, launcher: str = "") -> None:
+def call(voxcl: Voxcl, folder: Path, words: str, launcher: str = "") -> bytes:
     command = [*launcher.split(), str(voxcl.program), *words.split()]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True, env=voxcl.environment)
+    return subprocess.check_output(
+        command, cwd=folder, stderr=subprocess.PIPE, env=voxcl.environment
+    )
 
 
 def simulate_files(voxcl: Voxcl, work: Workload, folder: Path) -> str:
