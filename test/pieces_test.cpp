@@ -153,18 +153,18 @@ TEST(PieceFaults, WorkInPlaceIsRefusedBeforeAVoxelChanges) {
 }
 
 /// The refusal must come before any work, and name nearly what the work then takes.
-void ExpectHonestRefusal(const std::function<void(const Device&)>& run) {
-  const Device roomy("", {{}, {{"zero_copy", 0}}});
+void ExpectHonestRefusal(KernelStyle style, const std::function<void(const Device&)>& run) {
+  const Device roomy("", {style, {{"zero_copy", 0}}});
   run(roomy);
   const auto peak = static_cast<double>(roomy.Statistics().peak_memory);
-  const Device tiny("", {{}, {{"zero_copy", 0}}, {}, 100 * kKibibyte});
+  const Device tiny("", {style, {{"zero_copy", 0}}, {}, 100 * kKibibyte});
   try {
     run(tiny);
     ADD_FAILURE() << "it fitted";
   } catch (const OutOfMemory& error) {
     std::cmatch needs;
     ASSERT_TRUE(std::regex_search(error.what(), needs,
-                                  std::regex("needs ([0-9]+) (.)iB.* budget of 100 KiB")))
+                                  std::regex("needs ([0-9.]+) (.)iB.* budget of 100 KiB")))
         << error.what();
     EXPECT_NEAR(std::stod(needs[1]) * (needs[2] == "K" ? 0x1p10 : 0x1p20) / peak, 0.95, 0.1)
         << error.what();
@@ -172,22 +172,25 @@ void ExpectHonestRefusal(const std::function<void(const Device&)>& run) {
   EXPECT_EQ(tiny.Statistics().peak_memory, 0U);
 }
 
-TEST(RegistrationMemory, ARefusalComesAtOnceWithBothAmounts) {
+TEST_P(Pieces, ARegistrationIsRefusedAtOnceWithBothAmounts) {
   const Image fixed = Scene({FixedGrid(), PixelType::kInt16});
   const Image moving = Plain();
   for (const Metric metric : {Metric::kLocalCorrelation, Metric::kMind}) {
     RegistrationOptions options;
     options.metric = metric;
-    ExpectHonestRefusal(
-        [&](const Device& device) { (void)Registration(device, options).Run(fixed, moving); });
+    ExpectHonestRefusal(GetParam(), [&](const Device& device) {
+      (void)Registration(device, options).Run(fixed, moving);
+    });
   }
   for (const DemonsVariant variant : kVariants) {
     DemonsOptions options = OptionsOf(variant, 2);
-    ExpectHonestRefusal(
-        [&](const Device& device) { (void)Demons(device, options).Run(fixed, moving); });
+    ExpectHonestRefusal(GetParam(), [&](const Device& device) {
+      (void)Demons(device, options).Run(fixed, moving);
+    });
     options.pyramid = HalvingPyramid({2, 2});
-    ExpectHonestRefusal(
-        [&](const Device& device) { (void)Demons(device, options).Run(fixed, moving); });
+    ExpectHonestRefusal(GetParam(), [&](const Device& device) {
+      (void)Demons(device, options).Run(fixed, moving);
+    });
   }
 }
 

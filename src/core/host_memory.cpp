@@ -80,8 +80,9 @@ std::size_t HostScratchBytes() {
 }
 
 std::string InUnits(std::uint64_t bytes) {
-  return bytes < 10 * kMebibyte ? fmt::format("{} KiB", DivideUp(bytes, kKibibyte))
-                                : fmt::format("{} MiB", DivideUp(bytes, kMebibyte));
+  if (bytes < 10 * kMebibyte) return fmt::format("{} KiB", DivideUp(bytes, kKibibyte));
+  if (bytes >= 100 * kMebibyte) return fmt::format("{} MiB", DivideUp(bytes, kMebibyte));
+  return fmt::format("{} MiB", static_cast<double>(DivideUp(10 * bytes, kMebibyte)) / 10);
 }
 
 std::optional<std::uint64_t> ParseBytes(const std::string& text) {

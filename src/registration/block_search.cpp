@@ -44,24 +44,47 @@ Grid BlockGrid(const Grid& grid) {
                    {kBlock, kBlock, kBlock});
 }
 
-class BlockSearch {
- public:
-  explicit BlockSearch(PairMatcher& matcher)
-      : matcher_(matcher),
-        runtime_(matcher.Kernels().GetRuntime()),
-        grid_(matcher.GetGrid()),
-        blocks_(BlockGrid(grid_)),
-        search_{LayoutOf({grid_}).size,
-                LayoutOf({blocks_}).size,
-                {},
-                Int(PlanesOf(blocks_).component_pitch)} {
-    const double side = std::pow(grid_.VoxelCount(), 1.0 / static_cast<double>(grid_.dimension));
-    for (std::size_t axis = 0; axis < grid_.dimension; ++axis) {
+/// The blocks of a level, and the shifts along each axis that are tried for them.
+struct SearchShape {
+  SearchShape(const Grid& grid, double voxel) : grid(grid), blocks(BlockGrid(grid)), voxel(voxel) {
+    const double side = std::pow(grid.VoxelCount(), 1.0 / static_cast<double>(grid.dimension));
+    for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
       const double reach = kReach * side / Stretch(axis);
-      labels_[axis] = 1 + std::min<std::size_t>(std::lround(reach), grid_.size[axis] / 2);
-      search_.reach.s[axis] = Int(labels_[axis] - 1);
+      labels[axis] = 1 + std::min<std::size_t>(std::lround(reach), grid.size[axis] / 2);
     }
   }
+
+  [[nodiscard]] double Stretch(std::size_t axis) const {
+    return std::max(1.0, grid.spacing[axis] / voxel);
+  }
+  [[nodiscard]] std::size_t LabelCount() const { return labels[0] * labels[1] * labels[2]; }
+  [[nodiscard]] std::size_t CostBytes() const {
+    return LabelCount() * PlanesOf(blocks).component_pitch * sizeof(cl_ushort);
+  }
+  [[nodiscard]] Size3 FeatureSize() const {
+    return {blocks.size[0] + (2 * (labels[0] - 1) + kPool) / kBlock + 1, grid.size[1] * kBlock,
+            grid.size[2]};
+  }
+  [[nodiscard]] std::size_t FeatureBytes() const {
+    return PlaneBytes(kFeatures * Grid{FeatureSize()}.VoxelCount());
+  }
+
+  Grid grid;
+  Grid blocks;
+  double voxel;
+  Size3 labels{1, 1, 1};
+};
+
+class BlockSearch : SearchShape {
+ public:
+  explicit BlockSearch(PairMatcher& matcher)
+      : SearchShape(matcher.GetGrid(), matcher.Voxel()),
+        matcher_(matcher),
+        runtime_(matcher.Kernels().GetRuntime()),
+        search_{LayoutOf({grid}).size,
+                LayoutOf({blocks}).size,
+                {{Int(labels[0] - 1), Int(labels[1] - 1), Int(labels[2] - 1), 0}},
+                Int(PlanesOf(blocks).component_pitch)} {}
 
   WorkingField Run() {
     const Buffer costs = Costs();
@@ -69,12 +92,12 @@ class BlockSearch {
     Buffer messages = Volume();
     const Buffer lowest = runtime_.Allocate(search_.block_pitch * sizeof(cl_int), kPurpose);
     WorkingField field{
-        runtime_.Allocate(PlaneBytes(std::size_t{3} * search_.block_pitch), kPurpose), blocks_};
+        runtime_.Allocate(PlaneBytes(std::size_t{3} * search_.block_pitch), kPurpose), blocks};
     for (int round = 0;; ++round) {
-      OverBlocks("Believe", labels_[1] * labels_[2], costs,
-                 round == 0 ? nullptr : messages.Memory(), kTrust, beliefs);
+      OverBlocks("Believe", labels[1] * labels[2], costs, round == 0 ? nullptr : messages.Memory(),
+                 kTrust, beliefs);
       OverBlocks("ChooseLabels", 1, costs, beliefs,
-                 ToKernelMatrix(Eigen::Matrix3d(IndexToPoint(grid_).linear())), PlanesOf(blocks_),
+                 ToKernelMatrix(Eigen::Matrix3d(IndexToPoint(grid).linear())), PlanesOf(blocks),
                  lowest, field.planes);
       if (round >= kRounds) return field;
       Spread(beliefs, lowest);
@@ -85,15 +108,7 @@ class BlockSearch {
  private:
   static constexpr const char* kPurpose = "the search for large motion";
 
-  [[nodiscard]] std::size_t LabelCount() const { return labels_[0] * labels_[1] * labels_[2]; }
-
-  [[nodiscard]] double Stretch(std::size_t axis) const {
-    return std::max(1.0, grid_.spacing[axis] / matcher_.Voxel());
-  }
-
-  [[nodiscard]] Buffer Volume() const {
-    return runtime_.Allocate(LabelCount() * search_.block_pitch * sizeof(cl_ushort), kPurpose);
-  }
+  [[nodiscard]] Buffer Volume() const { return runtime_.Allocate(CostBytes(), kPurpose); }
 
   [[nodiscard]] Kernel Build(const char* name, const Size3& group) const {
     return {runtime_, BlockSearchKernels::GetOpenCLSource(),
@@ -108,12 +123,10 @@ class BlockSearch {
   }
 
   Buffer Features(cl_int plane, const Buffer& words) {
-    const Size3 size{blocks_.size[0] + (2 * (labels_[0] - 1) + kPool) / kBlock + 1,
-                     grid_.size[1] * kBlock, grid_.size[2]};
-    Buffer features =
-        runtime_.Allocate(PlaneBytes(kFeatures * size[0] * size[1] * size[2]), kPurpose);
+    Buffer features = runtime_.Allocate(FeatureBytes(), kPurpose);
     Sweep(runtime_, BlockSearchKernels::GetOpenCLSource(), matcher_.Kernels().Options(),
-          "DealFeatures", size, search_, PlanesOf(grid_), matcher_.Pair(), plane, words, features);
+          "DealFeatures", FeatureSize(), search_, PlanesOf(grid), matcher_.Pair(), plane, words,
+          features);
     return features;
   }
 
@@ -124,37 +137,41 @@ class BlockSearch {
     Buffer costs = Volume();
     const Tuning& tuning = runtime_.GetTuning();
     Build("CostLabels", tuning.gpu_style ? Size3{8, 16, 1} : Size3{1, 16, 1})
-        .Launch(
-            RowItems(tuning, {blocks_.size[0], blocks_.size[1] * blocks_.size[2], LabelCount()}),
-            search_, fixed, warped, costs);
+        .Launch(RowItems(tuning, {blocks.size[0], blocks.size[1] * blocks.size[2], LabelCount()}),
+                search_, fixed, warped, costs);
     return costs;
   }
 
   void Spread(const Buffer& beliefs, const Buffer& lowest) {
     std::size_t pitch = 1;
-    for (std::size_t axis = 0; axis < grid_.dimension; ++axis) {
-      OverBlocks("SpreadBeliefs", LabelCount() / labels_[axis], Int(labels_[axis]), Int(pitch),
+    for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
+      OverBlocks("SpreadBeliefs", LabelCount() / labels[axis], Int(labels[axis]), Int(pitch),
                  axis == 0 ? lowest.Memory() : nullptr, static_cast<float>(kSlope * Stretch(axis)),
                  kLargestJumpCost, beliefs);
-      pitch *= labels_[axis];
+      pitch *= labels[axis];
     }
   }
 
   PairMatcher& matcher_;
   Runtime& runtime_;
-  Grid grid_;
-  Grid blocks_;
   KernelSearch search_;
-  Size3 labels_{1, 1, 1};
 };
 
 }  // namespace
 
-double BlockLevel(const ImagePair& images) {
-  const auto voxels = static_cast<double>(images.fixed.GridAt(images.Finest()).VoxelCount());
+double BlockLevel(const GridPair& grids) {
+  const auto voxels = static_cast<double>(LevelGrid(grids.fixed, grids.Finest()).VoxelCount());
   const double most =
-      std::min(kLargestShare * voxels, images.Dimension() == 3 ? kMostVoxels : kMostPixels);
-  return std::max(images.LevelOfSide(kSide), images.fixed.LevelWith(most));
+      std::min(kLargestShare * voxels, grids.fixed.dimension == 3 ? kMostVoxels : kMostPixels);
+  return std::max(grids.LevelOfSide(kSide), LevelWith(grids.fixed, most));
+}
+
+// The features are gone before the beliefs and the messages join the costs.
+Demand SearchDemand(const GridPair& grids) {
+  const double voxel = BlockLevel(grids);
+  const SearchShape shape(LevelGrid(grids.fixed, voxel), voxel);
+  return Demand::Buffers(shape.CostBytes()) +
+         Demand::Buffers(std::max(shape.FeatureBytes(), shape.CostBytes()), 2);
 }
 
 WorkingField SearchBlocks(PairMatcher& matcher) { return BlockSearch(matcher).Run(); }

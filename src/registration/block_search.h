@@ -6,7 +6,10 @@
 namespace voxcl {
 
 /// The level for SearchBlocks. It keeps the search's memory below that of the finest level.
-double BlockLevel(const ImagePair& images);
+double BlockLevel(const GridPair& grids);
+
+/// What SearchBlocks takes on that level, beside its matcher.
+Demand SearchDemand(const GridPair& grids);
 
 /// A rough field, ahead of the matcher's linear map, from trying every shift of every small block
 /// on the matcher's level. Its metric must be MIND. Unlike a pyramid, this does not let a large

@@ -33,7 +33,8 @@ class DemonsRun {
                                         : options.pyramid),
         progress_(device.GetRuntime(), options.progress, TotalIterations()) {
     RequirePair(device, fixed, moving);
-    RequireRoom(device.GetRuntime(), DemandOf(options, fixed.Format(), moving.Format()),
+    RequireRoom(device.GetRuntime(),
+                DemandOf(device.GetRuntime().GetTuning(), options, fixed.Format(), moving.Format()),
                 kRegistration);
     if (options.initial_field) {
       // Smoothing would spread one bad value through the whole field.

@@ -63,12 +63,11 @@ Grid LevelGrid(const Grid& grid, double voxel) {
   return Coarsened(grid, counts, factors);
 }
 
-double LevelSource::LevelWith(double count) const {
-  const Grid& grid = image.GetGrid();
+double LevelWith(const Grid& grid, double count) {
   constexpr double kGrowth = 1.02;
   const double longest = BoundsOf(grid).sizes().maxCoeff() / 2;
   double voxel = grid.SmallestSpacing();
-  while (voxel < longest && count < static_cast<double>(GridAt(voxel).VoxelCount())) {
+  while (voxel < longest && count < static_cast<double>(LevelGrid(grid, voxel).VoxelCount())) {
     voxel *= kGrowth;
   }
   return voxel;
@@ -108,13 +107,13 @@ void LevelSource::Shrink(double voxel, const Buffer& level, const Buffer& scratc
   }
 }
 
-double FinestLevel(const Grid& fixed, const Grid& moving) {
+double GridPair::Finest() const {
   return std::max(fixed.SmallestSpacing(), moving.SmallestSpacing());
 }
 
-double ImagePair::LevelOfSide(double side) const {
-  const double count = Dimension() == 3 ? side * side * side : 4 * side * side;
-  return std::max(Finest(), std::min(fixed.LevelWith(count), moving.LevelWith(count)));
+double GridPair::LevelOfSide(double side) const {
+  const double count = fixed.dimension == 3 ? side * side * side : 4 * side * side;
+  return std::max(Finest(), std::min(LevelWith(fixed, count), LevelWith(moving, count)));
 }
 
 }  // namespace voxcl

@@ -17,8 +17,20 @@ BuildOptions PlaneOptions(const Runtime& runtime, std::size_t dimension, std::si
 /// The same stretch of space in voxels of about that side, at least two along x.
 Grid LevelGrid(const Grid& grid, double voxel);
 
-/// The finest level that both images resolve.
-double FinestLevel(const Grid& fixed, const Grid& moving);
+/// The finest level with no more than `count` voxels, or the coarsest there is.
+double LevelWith(const Grid& grid, double count);
+
+struct GridPair {
+  Grid fixed;
+  Grid moving;
+
+  /// The finest level that both images resolve.
+  [[nodiscard]] double Finest() const;
+
+  /// The level on which the smaller image has as many voxels as a cube of that side, or in 2D a
+  /// square of twice that side.
+  [[nodiscard]] double LevelOfSide(double side) const;
+};
 
 /// How many floats each of LevelSource::Shrink's buffers must hold for this level and coarser ones.
 std::size_t ScratchValues(const Grid& grid, double voxel);
@@ -35,9 +47,6 @@ struct LevelSource {
 
   [[nodiscard]] Grid GridAt(double voxel) const { return LevelGrid(image.GetGrid(), voxel); }
 
-  /// The finest level with no more than `count` voxels, or the coarsest there is.
-  [[nodiscard]] double LevelWith(double count) const;
-
   /// Queues the level into the first plane of a working buffer.
   void Shrink(double voxel, const Buffer& level, const Buffer& scratch, const Buffer& more) const;
 };
@@ -48,13 +57,9 @@ struct ImagePair {
 
   [[nodiscard]] std::size_t Dimension() const { return fixed.image.GetGrid().dimension; }
 
-  [[nodiscard]] double Finest() const {
-    return FinestLevel(fixed.image.GetGrid(), moving.image.GetGrid());
-  }
-
-  /// The level on which the smaller image has as many voxels as a cube of that side, or in 2D a
-  /// square of twice that side.
-  [[nodiscard]] double LevelOfSide(double side) const;
+  [[nodiscard]] GridPair Grids() const { return {fixed.image.GetGrid(), moving.image.GetGrid()}; }
+  [[nodiscard]] double Finest() const { return Grids().Finest(); }
+  [[nodiscard]] double LevelOfSide(double side) const { return Grids().LevelOfSide(side); }
 };
 
 }  // namespace voxcl

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "registration/linear_stage.h"
+
 namespace voxcl {
 namespace {
 
@@ -51,7 +53,8 @@ class Motions {
     const Eigen::Affine3d to_place =
         Eigen::Translation3d(-centre_) * IndexToPoint(matcher.GetGrid());
     matcher.Kernels().Sweep("SumMoments", matcher.Force(),
-                            ToKernelMatrix(Matrix34(to_place.affine())), KeepTallies{4});
+                            ToKernelMatrix(Matrix34(to_place.affine())),
+                            KeepTallies{kLinearTallies});
     const std::vector<Tally> totals = matcher.Kernels().ReadTallies();
     Matrix34 moments;
     moments << totals[0].sums, totals[1].sums, totals[2].sums, totals[3].sums;

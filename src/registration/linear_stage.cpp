@@ -70,8 +70,8 @@ bool IsPlausible(const Eigen::Affine3d& affine, const Eigen::Affine3d& rigid) {
 
 }  // namespace
 
-double LinearLevel(const ImagePair& images, TransformKind kind) {
-  return images.LevelOfSide(kind == TransformKind::kDeformable ? kJudgingSide : kFinishingSide);
+double LinearLevel(const GridPair& grids, TransformKind kind) {
+  return grids.LevelOfSide(kind == TransformKind::kDeformable ? kJudgingSide : kFinishingSide);
 }
 
 LinearResult FindLinear(PairMatcher& matcher, const ImagePair& images,
@@ -87,7 +87,7 @@ LinearResult FindLinear(PairMatcher& matcher, const ImagePair& images,
   Eigen::Affine3d linear = rigid;
   double done = std::numeric_limits<double>::infinity();
   for (const double level : {images.LevelOfSide(kStartSide), images.LevelOfSide(kJudgingSide),
-                             LinearLevel(images, options.transform)}) {
+                             LinearLevel(images.Grids(), options.transform)}) {
     if (level == std::exchange(done, level)) continue;
     matcher.SetLevel(level, options.metric);
     const Eigen::Affine3d better = Align(matcher, linear, kind, kTolerance);

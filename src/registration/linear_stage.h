@@ -4,8 +4,11 @@
 
 namespace voxcl {
 
+/// How many tallies a work-item keeps for a step of a linear map.
+inline constexpr std::size_t kLinearTallies = 4;
+
 /// The finest level that FindLinear uses for a registration of this kind.
-double LinearLevel(const ImagePair& images, TransformKind kind);
+double LinearLevel(const GridPair& grids, TransformKind kind);
 
 struct LinearResult {
   Eigen::Affine3d map;  ///< From fixed to moving points.

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "registration/block_search.h"
 #include "registration/demons_plan.h"
+#include "registration/linear_stage.h"
 #include "registration/pair_matcher.h"
+#include "registration/tallies.h"
 
 namespace voxcl {
 namespace {
@@ -22,9 +25,31 @@ Demand Larger(const Demand& a, const Demand& b) {
   return {std::max(a.total, b.total), std::max(a.largest, b.largest)};
 }
 
+/// The linear stage and, before a deformation, the search for large motion.
+Demand RoughDemand(const Tuning& tuning, const RegistrationOptions& options,
+                   const GridPair& grids) {
+  const bool deforms = options.transform == TransformKind::kDeformable;
+  const double linear = LinearLevel(grids, options.transform);
+  const double finest = deforms ? std::min(linear, BlockLevel(grids)) : linear;
+  return PairMatcher::DemandOf(grids.fixed, grids.moving, finest,
+                               deforms ? Metric::kMind : options.metric, 0) +
+         Tallies::DemandOf(tuning, LevelGrid(grids.fixed, linear).size, kLinearTallies) +
+         (deforms ? SearchDemand(grids) : Demand{});
+}
+
+/// Deformation adds the field, its momentum and its stress to the matcher's buffers.
+Demand DeformationDemand(const Tuning& tuning, const RegistrationOptions& options,
+                         const GridPair& grids) {
+  if (options.transform != TransformKind::kDeformable) return {};
+  const Grid level = LevelGrid(grids.fixed, grids.Finest());
+  return PairMatcher::DemandOf(grids.fixed, grids.moving, grids.Finest(), options.metric, 1) +
+         Planes(level, level.dimension + 1) + Planes(level, 2) +
+         Tallies::DemandOf(tuning, level.size);
+}
+
 }  // namespace
 
-Demand DemandOf(const RegistrationOptions& options, const ImageFormat& fixed,
+Demand DemandOf(const Tuning& tuning, const RegistrationOptions& options, const ImageFormat& fixed,
                 const ImageFormat& moving) {
   const Grid& grid = fixed.grid;
   const Grid& other = options.initial_field ? grid : moving.grid;
@@ -32,18 +57,14 @@ Demand DemandOf(const RegistrationOptions& options, const ImageFormat& fixed,
       AsFloats(fixed, options.fixed_mask.has_value()) +
       (options.initial_field ? Planes(grid, 1) : AsFloats(moving, options.moving_mask.has_value()));
   const Demand result = Planes(grid, grid.dimension);
-  const Demand at_the_end = result + Larger(prepared, Planes(grid, 1));
-  if (options.transform != TransformKind::kDeformable) return at_the_end;
-
-  // Deformation adds the field, its momentum and its stress to the matcher's buffers.
-  const double finest = FinestLevel(grid, other);
-  const Grid level = LevelGrid(grid, finest);
-  return Larger(at_the_end, prepared +
-                                PairMatcher::DemandOf(grid, other, finest, options.metric, 1) +
-                                Planes(level, grid.dimension + 1) + Planes(level, 2));
+  const Demand at_the_end =
+      result + Larger(prepared, Planes(grid, 1) + Tallies::DemandOf(tuning, grid.size));
+  return Larger(at_the_end, prepared + Larger(RoughDemand(tuning, options, {grid, other}),
+                                              DeformationDemand(tuning, options, {grid, other})));
 }
 
-Demand DemandOf(const DemonsOptions& options, const ImageFormat& fixed, const ImageFormat& moving) {
+Demand DemandOf(const Tuning& tuning, const DemonsOptions& options, const ImageFormat& fixed,
+                const ImageFormat& moving) {
   const Grid& grid = fixed.grid;
   const DemonsPlan plan(options.settings, grid.dimension);
   const bool pyramid = !options.pyramid.empty();
@@ -57,7 +78,9 @@ Demand DemandOf(const DemonsOptions& options, const ImageFormat& fixed, const Im
                        Planes(grid, 1, plan.IsClassic() ? 0 : 1);
   const Demand start =
       Planes(grid, grid.dimension, options.pyramid.size() > 1 || !iterates ? 1 : 0);
-  return solver + (iterates ? Larger(start, Larger(copies, steps)) : start);
+  const bool measures = options.observer || options.rms_stop > 0;
+  const Demand tallies = measures ? Tallies::DemandOf(tuning, grid.size) : Demand{};
+  return solver + (iterates ? Larger(start, Larger(copies, steps + tallies)) : start);
 }
 
 }  // namespace voxcl

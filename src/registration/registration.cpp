@@ -31,7 +31,7 @@ constexpr std::size_t kIterationsBetweenBorrowing = 10;
 /// From the block search's to the finest, in equal ratios.
 std::vector<double> DeformableLevels(const ImagePair& images) {
   const double finest = images.Finest();
-  const double first = BlockLevel(images);
+  const double first = BlockLevel(images.Grids());
   const long steps = std::lround(std::log(first / finest) / std::log(kLevelRatio));
   std::vector<double> levels;
   for (long step = steps; step > 0; --step) {
@@ -72,19 +72,19 @@ class RegistrationRun {
 
  private:
   void AlignOnly() {
-    PairMatcher matcher(images_, LinearLevel(images_, options_.transform));
+    PairMatcher matcher(images_, LinearLevel(images_.Grids(), options_.transform));
     linear_ = FindLinear(matcher, images_, options_, start_).map;
     Record(matcher.Measure(linear_), matcher);
     if (options_.progress) options_.progress(1, 1);
   }
 
   void FindRoughField() {
-    PairMatcher matcher(images_,
-                        std::min(LinearLevel(images_, options_.transform), BlockLevel(images_)));
+    PairMatcher matcher(images_, std::min(LinearLevel(images_.Grids(), options_.transform),
+                                          BlockLevel(images_.Grids())));
     const LinearResult found = FindLinear(matcher, images_, options_, start_);
     linear_ = found.map;
     worth_ = found.worth;
-    matcher.SetLevel(BlockLevel(images_), Metric::kMind);
+    matcher.SetLevel(BlockLevel(images_.Grids()), Metric::kMind);
     matcher.SetLinear(linear_);
     field_ = SearchBlocks(matcher);
     images_.fixed.image.GetDevice().Finish();
@@ -191,8 +191,10 @@ RegistrationResult<DeviceImage> Registration::Run(const DeviceImage& fixed,
   RequirePair(device_, fixed, moving);
   const Grid& grid = fixed.GetGrid();
   const Eigen::Affine3d start = StartFor(options_, grid, moving.GetGrid());
-  voxcl::RequireRoom(device_.GetRuntime(), DemandOf(options_, fixed.Format(), moving.Format()),
-                     kRegistration);
+  voxcl::RequireRoom(
+      device_.GetRuntime(),
+      DemandOf(device_.GetRuntime().GetTuning(), options_, fixed.Format(), moving.Format()),
+      kRegistration);
   ImagePair images{Prepare(fixed, options_.fixed_mask, kFixed, kFixedMask),
                    Prepare(moving, options_.moving_mask, kMoving, kMovingMask)};
   if (options_.metric == Metric::kSquaredDifference) {

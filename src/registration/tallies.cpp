@@ -1,6 +1,7 @@
 #include "registration/tallies.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/kernel_sources.h"
@@ -14,6 +15,15 @@ constexpr std::size_t kFinalTallies = 512;
 constexpr Size3 kMergeGroup{64, 1, 1};
 
 }  // namespace
+
+Demand Tallies::DemandOf(const Tuning& tuning, const Size3& size, std::size_t kept) {
+  std::size_t count = 1;
+  for (const auto [items, group] : std::views::zip(SweepItems(tuning, size), SweepGroup(tuning)))
+    count *= RoundUp(items, group);
+  return Demand::Buffers(kept * count * sizeof(cl_float4)) +
+         Demand::Buffers(kept * (count > kMergedTallies ? kMergedTallies : kFinalTallies) *
+                         sizeof(cl_float4));
+}
 
 const Buffer& Tallies::Reserve(Room& room, std::size_t count) {
   if (count > room.capacity) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/budget.h"
 #include "core/kernel.h"
 
 namespace voxcl {
@@ -18,6 +19,9 @@ struct Tally {
 class Tallies {
  public:
   explicit Tallies(Runtime& runtime) : runtime_(runtime) {}
+
+  /// The memory for `kept` tallies from each work-item of a sweep over `size` voxels.
+  static Demand DemandOf(const Tuning& tuning, const Size3& size, std::size_t kept = 1);
 
   /// Makes room for a launch in which each work-item stores `kept` tallies.
   const Buffer& For(const Kernel& kernel, const Size3& items, std::size_t kept = 1);
