@@ -17,6 +17,7 @@ from library import Orbit, Voxcl
 from measure import Array, Run, installed, median_seconds, report
 
 MEBIBYTE = 2**20
+ASTRA_BYTES = 24 * 2**30
 ROUNDING = 1e-5
 I0 = 60000  # As in entry_points.cpp.
 ORBIT = Orbit(SID, SDD, arc=360)
@@ -92,6 +93,10 @@ def cube(side: int, voxcl: Voxcl, with_peers: bool) -> bool:
     )
     peers = []
     if with_peers and voxcl.is_gpu and installed("astra"):
+        import astra
+
+        # ASTRA's weighting has 32-bit offsets, so it must split a larger scan.
+        astra.set_gpu_index(0, memory=ASTRA_BYTES)
         stack, volume = as_sinogram(stack), np.zeros(work.volume, np.float32)
         seconds = median_seconds(1, lambda: astra_fdk(work)(stack, volume), warm_up=False)
         sample = volume.transpose(1, 0, 2)[::-1][SAMPLED]

@@ -63,6 +63,8 @@ DriverFaults::~DriverFaults() {
   current.reset();
 }
 
+std::size_t DriverFaults::Calls() { return current->calls; }
+
 std::size_t DriverFaults::Failures() { return current->failures; }
 
 std::size_t DriverFaults::Launches() { return current->launches; }

@@ -23,6 +23,7 @@ class DriverFaults {
   DriverFaults(const DriverFaults&) = delete;
   DriverFaults& operator=(const DriverFaults&) = delete;
 
+  static std::size_t Calls();
   static std::size_t Failures();
   static std::size_t Launches();
 };

@@ -155,11 +155,15 @@ TEST(FdkFaults, AnyOneFailureIsSurvived) {
       {{},
        {{"zero_copy", 0}, {"fdk_slabs", 2}, {"fdk_least_slab_kib", 1}, {"fdk_filter_kib", 256}}});
   const Image expected = scan.On(device, projections);
-  for (std::size_t call = 1; call < 120; call += 1 + call / 20) {
+  const auto run_failing = [&](std::size_t call) {
     const DriverFaults faults({std::numeric_limits<std::uint64_t>::max(), false, call});
     ExpectSameToRounding(scan.On(device, projections), expected);
-    EXPECT_EQ(DriverFaults::Failures(), 1U) << call;
-  }
+    EXPECT_EQ(DriverFaults::Failures(), call > 0 ? 1U : 0U) << call;
+    return DriverFaults::Calls();
+  };
+  const std::size_t calls = run_failing(0);
+  ASSERT_GT(calls, 40U);
+  for (std::size_t call = 1; call <= calls; call += 1 + call / 20) run_failing(call);
 }
 
 TEST(FdkFaults, AStreamAndDeviceImagesTakeSmallerBatches) {

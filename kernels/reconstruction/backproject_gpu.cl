@@ -15,6 +15,29 @@
 #include "reconstruction/shadow_patch.cl"
 
 #if UPRIGHT
+// For a shadow that moves by `whole` rows, 0 or 1, and a `part` of one from voxel to voxel. One of
+// each voxel's two rows is then often known from the voxel before, which saves up to half the
+// reads.
+INLINE void AddSharingRows(local const float* at, float up, int whole, float part, float ratio,
+                           float weight, float sums[RUN]) {
+  float lower = at[0] + ratio * at[1];
+  float upper = at[PATCH_PITCH] + ratio * at[PATCH_PITCH + 1];
+  sums[0] += weight * (lower + up * (upper - lower));
+#pragma unroll
+  for (int y = 1; y < RUN; ++y) {
+    up += part;
+    at += whole * PATCH_PITCH;
+    if (whole) lower = upper;
+    if (up >= 1.0f) {
+      up -= 1.0f;
+      at += PATCH_PITCH;
+      lower = whole ? at[0] + ratio * at[1] : upper;
+    }
+    upper = at[PATCH_PITCH] + ratio * at[PATCH_PITCH + 1];
+    sums[y] += weight * (lower + up * (upper - lower));
+  }
+}
+
 INLINE void AddFromPatch(local const float4* patch, Shadow shadow, Matrix matrix, float3 first,
                          float sums[RUN]) {
   const ColumnShadow column = ShadowOfColumn(matrix, first.x, first.y, first.z);
@@ -22,6 +45,12 @@ INLINE void AddFromPatch(local const float4* patch, Shadow shadow, Matrix matrix
   // The left column's share moves into the weight, which leaves one operation for blending a row.
   const float right_share = u - floor(u), left_share = 1.0f - right_share;
   const float ratio = right_share * Reciprocal(left_share), weight = column.weight * left_share;
+  if (column.v_step >= 0 && column.v_step < 2) {
+    float up;
+    local const float* at = InPatch(patch, (uint)u, SplitPosition(first_v, &up));
+    if (column.v_step < 1) return AddSharingRows(at, up, 0, column.v_step, ratio, weight, sums);
+    return AddSharingRows(at, up, 1, column.v_step - 1, ratio, weight, sums);
+  }
 #pragma unroll
   for (int y = 0; y < RUN; ++y) {
     float up;

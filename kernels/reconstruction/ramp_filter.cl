@@ -177,6 +177,14 @@ kernel void ClearPadding(global float* rows, RowRange range) {
   STORE((floatN)0.0f, rows + (2L * row + 1) * range.length + first);
 }
 
+// For an FFT that convolves. It takes gains for every row, and divides by the length itself.
+kernel void RepeatSpectrum(global const float* restrict spectrum, int length, int rows,
+                           global float2* restrict gains) {
+  const int first = get_global_id(0) * LANES, row = get_global_id(1);
+  if (first >= length || row >= rows) return;
+  StoreComplex(LOAD(spectrum + first) * (float)length, 0.0f, gains + (long)row * length + first);
+}
+
 kernel void MultiplySpectra(global float2* restrict rows, RowRange range,
                             global const float* restrict spectrum) {
   const int first = get_global_id(0) * LANES, row = get_global_id(1);

@@ -74,7 +74,7 @@ constexpr std::array kSettings{
     Setting{"stats_team", &Tuning::stats_team, 32, 1},
     Setting{"stats_teams", &Tuning::stats_teams, 8, 1},
     Setting{"stats_depth", &Tuning::stats_depth, 16, 16},
-    Setting{"stats_ahead", &Tuning::stats_ahead, 2, 0, 0},
+    Setting{"stats_ahead", &Tuning::stats_ahead, 1, 0, 0},
     Setting{"stats_unit_groups", &Tuning::stats_unit_groups, 2, 8},
     // A median group, the outputs of a work-item, and the largest window for a sorting network.
     Setting{"median_group_x", &Tuning::median_group_x, 32, 32},
@@ -110,8 +110,8 @@ Tuning ChooseTuning(const DeviceInfo& device, const DeviceOptions& options) {
   // An integrated GPU's compute units are many but small.
   if (device.type == DeviceType::kGpu && device.shares_host_memory) tuning.launch_steps /= 8;
   for (const auto& [name, value] : options.tuning) {
-    const auto* setting = std::ranges::find_if(
-        kSettings, [&name = name](const Setting& known) { return name == known.name; });
+    const auto* setting =
+        std::ranges::find_if(kSettings, [&](const Setting& known) { return name == known.name; });
     Require(setting != kSettings.end(), "there is no tuning setting named \"{}\"", name);
     Require(value >= setting->least, "the tuning setting {} must be at least {}", name,
             setting->least);

@@ -1,6 +1,7 @@
 #include "reconstruction/fft.h"
 
 #include <complex>
+#include <ranges>
 #include <vector>
 
 #include "core/arithmetic.h"
@@ -58,36 +59,51 @@ FftMemory Fft::Allocate() const {
   return memory;
 }
 
-// An impulse in the last row must become a pure wave, and then the impulse again.
+// An impulse in the last row must become a pure wave, and then the impulse again. With that wave
+// as its gains, a convolution must move the impulse twice as far along the row.
 void Fft::Verify() {
+  using Row = std::vector<std::complex<float>>;
   constexpr double kTolerance = 1e-4;
   constexpr std::size_t kImpulseAt = 3;
   const auto length = static_cast<double>(shape_.length);
+  const auto impulse = [](std::size_t at, std::size_t values) {
+    Row row(values);
+    row[at] = 1;
+    return row;
+  };
+  Row wave(shape_.length);
+  for (std::size_t at = 0; at < wave.size(); ++at)
+    wave[at] = std::polar(1.0, -2 * kPi * static_cast<double>(at * kImpulseAt) / length);
+
   const FftMemory own = Allocate();
-  const compute::buffer memory(own.rows.Memory());
-  std::vector<std::complex<float>> row(shape_.length);
-  const std::size_t row_bytes = row.size() * sizeof(row[0]);
+  const std::size_t row_bytes = shape_.length * sizeof(cl_float2);
   const std::size_t last_row = shape_.Bytes() - row_bytes;
+  const auto write = [&](const Buffer& buffer, const Row& row) {
+    runtime_.Queue().enqueue_write_buffer(compute::buffer(buffer.Memory()), last_row, row_bytes,
+                                          row.data());
+  };
   double error = 0;
-  const auto compare = [&](Direction direction, std::size_t count, const auto& expected) {
+  const auto expect = [&](Direction direction, const Row& expected, double scale = 1) {
     Transform(own, direction);
-    runtime_.Queue().enqueue_read_buffer(memory, last_row, row_bytes, row.data());
-    for (std::size_t at = 0; at < count; ++at) {
-      const double miss = std::abs(expected(at, std::complex<double>(row[at])));
+    Row row(shape_.length);
+    runtime_.Queue().enqueue_read_buffer(compute::buffer(own.rows.Memory()), last_row, row_bytes,
+                                         row.data());
+    for (const auto& [value, wanted] : std::views::zip(row, expected)) {
+      const double miss = std::abs(value / static_cast<float>(scale) - wanted);
       if (!(miss <= kTolerance)) error = miss;
     }
   };
 
-  row[kImpulseAt] = 1;
   runtime_.Checked("check the FFT", [&] {
-    runtime_.Queue().enqueue_write_buffer(memory, last_row, row_bytes, row.data());
-    compare(Direction::kForward, shape_.length, [&](std::size_t at, std::complex<double> value) {
-      return value - std::polar(1.0, -2 * kPi * static_cast<double>(at * kImpulseAt) / length);
-    });
-    compare(Direction::kBackward, shape_.length / 2,
-            [&](std::size_t at, std::complex<double> value) {
-              return value / length - (at == kImpulseAt ? 1.0 : 0.0);
-            });
+    write(own.rows, impulse(kImpulseAt, shape_.length));
+    if (Convolves()) {
+      runtime_.FillWithZeros(own.scratch.Memory(), shape_.Bytes());
+      write(own.scratch, wave);
+      expect(Direction::kForward, impulse(2 * kImpulseAt, shape_.length / 2));
+    } else {
+      expect(Direction::kForward, wave);
+      expect(Direction::kBackward, impulse(kImpulseAt, shape_.length / 2), length);
+    }
   });
   if (error == 0) return;
   throw DeviceError(fmt::format("{} gives a wrong transform of length {} on {} (off by {:.2g}); "

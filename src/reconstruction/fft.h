@@ -23,7 +23,7 @@ struct FftShape {
 
 struct FftMemory {
   Buffer rows;
-  Buffer scratch;
+  Buffer scratch;  ///< For a plan that convolves: a complex gain for each value of the rows.
 };
 
 /// An in-place, unnormalised FFT of one shape on one device's queue.
@@ -47,6 +47,10 @@ class Fft {
     const std::scoped_lock lock(mutex_);
     Enqueue(memory.rows.Memory(), memory.scratch.Memory(), direction);
   }
+
+  /// Whether a forward transform goes on to apply the gains, transform back and normalise. The
+  /// spectra then never leave local memory. Such a plan has no backward transform.
+  [[nodiscard]] virtual bool Convolves() const { return false; }
 
   /// Whether the padding must really hold zeros before a forward transform.
   [[nodiscard]] virtual bool ReadsPadding() const = 0;

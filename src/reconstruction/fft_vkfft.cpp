@@ -12,7 +12,7 @@ namespace {
 
 class VkFft : public Fft {
  public:
-  VkFft(Runtime& runtime, FftShape shape)
+  VkFft(Runtime& runtime, FftShape shape, bool convolves)
       : Fft(runtime, shape, "VkFFT"),
         device_(runtime.Info().id),
         context_(runtime.Context()),
@@ -24,6 +24,8 @@ class VkFft : public Fft {
     configuration.bufferSize = &bytes_;
     configuration.userTempBuffer = 1;
     configuration.tempBufferSize = &bytes_;
+    configuration.performConvolution = convolves ? 1 : 0;
+    configuration.kernelSize = &bytes_;
     configuration.FFTdim = 1;
     configuration.size[0] = shape.length;
     configuration.numberBatches = shape.rows;
@@ -39,11 +41,17 @@ class VkFft : public Fft {
   VkFft(const VkFft&) = delete;
   VkFft& operator=(const VkFft&) = delete;
 
+  [[nodiscard]] bool Convolves() const override {
+    return application_.configuration.performConvolution != 0;
+  }
   [[nodiscard]] bool ReadsPadding() const override { return false; }
+  [[nodiscard]] bool TakesOnePass() const {
+    return application_.localFFTPlan->numAxisUploads[0] == 1;
+  }
 
  private:
   [[nodiscard]] std::size_t ScratchBytes() const override {
-    return application_.localFFTPlan->numAxisUploads[0] > 1 ? bytes_ : 0;
+    return Convolves() || !TakesOnePass() ? bytes_ : 0;
   }
 
   // VkFFT hides the driver's status.
@@ -58,7 +66,7 @@ class VkFft : public Fft {
     VkFFTLaunchParams launch{};
     launch.commandQueue = &queue_;
     launch.buffer = &rows_;
-    launch.tempBuffer = &scratch_;
+    launch.tempBuffer = launch.kernel = &scratch_;
     Check(VkFFTAppend(&application_, direction == Direction::kForward ? -1 : 1, &launch),
           "queue a transform");
   }
@@ -76,7 +84,12 @@ class VkFft : public Fft {
 }  // namespace
 
 std::unique_ptr<Fft> MakeVkFft(Runtime& runtime, FftShape shape) {
-  return std::make_unique<VkFft>(runtime, shape);
+  // Over several passes, a convolution would want its gains in an order of VkFFT's own.
+  if (shape.length * sizeof(cl_float2) <= runtime.Info().local_memory) {
+    auto convolution = std::make_unique<VkFft>(runtime, shape, true);
+    if (convolution->TakesOnePass()) return convolution;
+  }
+  return std::make_unique<VkFft>(runtime, shape, false);
 }
 
 }  // namespace voxcl

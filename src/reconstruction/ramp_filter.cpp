@@ -45,7 +45,12 @@ RampFilter::RampFilter(Runtime& runtime, const FdkPlan& plan, const Batching& ba
       spectrum_(
           runtime.Allocate(RampSpectrum(shape_.length, plan.options.window, plan.options.cut_off),
                            "the ramp filter")),
-      memory_(fft_.Allocate()) {}
+      memory_(fft_.Allocate()) {
+  if (!fft_.Convolves()) return;
+  weigh_.Sibling("RepeatSpectrum", weigh_.Group())
+      .Launch(RowItems(runtime.GetTuning(), {shape_.length, shape_.rows, 1}), spectrum_,
+              Int(shape_.length), Int(shape_.rows), memory_.scratch);
+}
 
 void RampFilter::Filter(const DeviceImage& batch, std::size_t first_view, std::size_t views) {
   const KernelLayout detector = LayoutOf(batch.Format());
@@ -62,8 +67,10 @@ void RampFilter::Filter(const DeviceImage& batch, std::size_t first_view, std::s
       pad_.Launch({longest_pad_, count, 1}, detector, lines_, memory_.rows, range);
     if (fft_.ReadsPadding()) clear_.Launch(items(shape_.length), memory_.rows, range);
     fft_.Transform(memory_, Fft::Direction::kForward);
-    multiply_.Launch(items(shape_.length), memory_.rows, range, spectrum_);
-    fft_.Transform(memory_, Fft::Direction::kBackward);
+    if (!fft_.Convolves()) {
+      multiply_.Launch(items(shape_.length), memory_.rows, range, spectrum_);
+      fft_.Transform(memory_, Fft::Direction::kBackward);
+    }
     store_.Launch(items(width_), memory_.rows, range, lines_, target_.memory, target_.layout,
                   Int(width_));
   }
