@@ -92,11 +92,25 @@ class Fdk:
         self._volume = VolumeChoice(**take(given, ("size", "spacing", "origin", "like")))
         self._correction = make_correction(take(given, CorrectionOptions.__annotations__))
         self._options = configured(_core.FdkOptions(), given)
+        self._last: tuple[object, tuple[Grid, Grid, Grid]] | None = None
 
-    def _prepare(self, stack: Operand, device: Device) -> tuple[Grid, Native, _core.Correction]:
-        detector = self.geometry._detector(stack.shape[::-1], self._pixel_size, stack.grid)
+    def _detector(self, stack: Operand) -> Grid:
+        return self.geometry._detector(stack.shape[::-1], self._pixel_size, stack.grid)
+
+    def _prepare(
+        self, stack: Operand, device: Device, detector: Grid
+    ) -> tuple[Native, _core.Correction]:
         views = readable(stack, device, detector)
-        return detector, views, settled(self._correction, views, stack.pixels.dtype)
+        return views, settled(self._correction, views, stack.pixels.dtype)
+
+    def _all_grids(self, stack: Operand) -> tuple[Grid, Grid, Grid]:
+        """The detector's and `_grids`. They take as long as a small scan, so the last are kept."""
+        key = (self.geometry, stack.shape, stack.grid and stack.grid._native)
+        last = self._last
+        if last is None or last[0] != key:
+            detector = self._detector(stack)
+            last = self._last = key, (detector, *self._grids(detector))
+        return last[1]
 
     def _grids(self, detector: Grid) -> tuple[Grid, Grid]:
         """The volume's grid as the caller sees it, and as the library does."""
@@ -123,8 +137,8 @@ class Fdk:
         stack = _stack(projections, len(self.geometry))
         call = Call([stack], self._device, on_device=on_device, out=out)
         call.has_geometry = True
-        detector, views, correction = self._prepare(stack, call.device)
-        grid, in_scan = self._grids(detector)
+        detector, grid, in_scan = self._all_grids(stack)
+        views, correction = self._prepare(stack, call.device, detector)
         output = call.output(grid, FLOAT32, in_scan)
         self._native(call.devices, correction, progress).run(views, output.native)
         return output.deliver()
@@ -135,7 +149,7 @@ class Fdk:
         """A copy with the detector's offset (in `geometry`) or the rings that this scan shows."""
         stack = _stack(projections, len(self.geometry))
         device = Call([stack], self._device).device
-        _, views, correction = self._prepare(stack, device)
+        views, correction = self._prepare(stack, device, self._detector(stack))
         survey = _core.survey(device._native, views, self.geometry._native, correction)
         tuned = copy.copy(self)
         if rings:

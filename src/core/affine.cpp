@@ -56,6 +56,7 @@ bool Overlap(const Grid& first, const Grid& second, const Eigen::Affine3d& map) 
 }
 
 Eigen::Matrix3d Turn(int axis, double degrees) {
+  if (degrees == 0) return Eigen::Matrix3d::Identity();
   const double reduced = std::remainder(degrees, 360.0);
   Eigen::Matrix3d turn =
       Eigen::AngleAxisd(reduced * kRadiansPerDegree, Eigen::Vector3d::Unit(axis)).matrix();

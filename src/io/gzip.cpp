@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <boost/endian/conversion.hpp>
-#include <cerrno>
 #include <fstream>
 #include <memory>
 #include <string>
@@ -14,6 +13,7 @@
 #include "core/arithmetic.h"
 #include "core/require.h"
 #include "io/in_parallel.h"
+#include "io/require_good.h"
 
 namespace voxcl {
 namespace {
@@ -47,10 +47,6 @@ void Pack(Block& block, bool is_last) {
   const int status = deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
   Require(status == (is_last ? Z_STREAM_END : Z_OK) && stream.avail_out > 0, "zlib failed");
   block.packed.resize(stream.total_out);
-}
-
-void RequireGood(const std::ios& file) {
-  if (!file) throw InvalidArgument(std::generic_category().message(errno));
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
-#include <cerrno>
 #include <cmath>
 #include <fstream>
 
@@ -11,6 +10,7 @@
 #include "core/regions.h"
 #include "core/require.h"
 #include "io/in_parallel.h"
+#include "io/require_good.h"
 
 namespace voxcl {
 namespace {
@@ -103,7 +103,7 @@ void RawPixels::Write(const Region& region, const ImageView& pixels) const {
   bool good = true;
   for (std::size_t z = 0; good && z < region.size[2]; ++z)
     good = span.Write(z, pixels.Slices(z, 1));
-  if (!good || !span.Close()) throw InvalidArgument(std::generic_category().message(errno));
+  RequireGood(good && span.Close());
 }
 
 }  // namespace voxcl

@@ -14,13 +14,14 @@
 #include "io/on_file.h"
 #include "io/raw_pixels.h"
 #include "io/reader_guards.h"
+#include "io/require_good.h"
 #include "io/text_matrix.h"
 
 namespace voxcl {
 namespace {
 
 itk::ImageIOBase::Pointer Open(const std::filesystem::path& path) {
-  if (!std::ifstream(path)) throw InvalidArgument(std::generic_category().message(errno));
+  RequireGood(std::ifstream(path));
   itk::ImageIOBase::Pointer io = FindImageIO(path, itk::IOFileModeEnum::ReadMode);
   Require(io.IsNotNull(), "it is damaged, or not in an image format that voxcl reads");
   RequireUsableHeader(*io);

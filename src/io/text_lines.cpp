@@ -8,13 +8,14 @@
 #include <sstream>
 
 #include "core/require.h"
+#include "io/require_good.h"
 
 namespace voxcl {
 
 std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const std::ifstream file(path, std::ios::binary);
-  if (!file) throw InvalidArgument(std::generic_category().message(errno));
+  RequireGood(file);
   std::ostringstream contents;
   contents << file.rdbuf();
   std::string whole = boost::replace_all_copy(contents.str(), "\r\n", "\n");

@@ -20,6 +20,7 @@
 #include "io/byte_reader.h"
 #include "io/image_io.h"
 #include "io/on_file.h"
+#include "io/require_good.h"
 #include "io/text_lines.h"
 
 namespace voxcl {
@@ -126,7 +127,7 @@ void RequireWholeMatlabFile(const fs::path& path) {
 }
 
 Transforms ReadAll(const fs::path& path) {
-  if (!std::ifstream(path)) throw InvalidArgument(std::generic_category().message(errno));
+  RequireGood(std::ifstream(path));
   Require(!fs::is_directory(path), "it is a folder");
   const bool is_matlabs = Extension(path) == ".mat";
   if (is_matlabs) RequireWholeMatlabFile(path);

@@ -46,7 +46,8 @@ std::vector<float> RampSpectrum(std::size_t length, RampWindow window, double cu
   for (std::size_t at = 0; at < length; ++at) {
     cosines[at] = std::cos(2 * kPi * static_cast<double>(at) / real_length);
   }
-  std::vector<double> gains(length / 2 + 1, 0.25);
+  // With only odd taps, the gains at a frequency and at Nyquist's less that one add up to a half.
+  std::vector<double> gains(length / 4 + 1, 0.25);
   for (std::size_t tap = 1; tap < length / 2; tap += 2) {
     const double both_sides = -2 / (kPi * kPi * static_cast<double>(tap * tap));
     std::size_t phase = 0;
@@ -58,8 +59,10 @@ std::vector<float> RampSpectrum(std::size_t length, RampWindow window, double cu
   std::vector<float> spectrum(length);
   for (std::size_t at = 0; at < length; ++at) {
     const std::size_t frequency = std::min(at, length - at);
-    spectrum[at] = static_cast<float>(gains[frequency] *
-                                      WindowGain(frequency, length, window, cut_off) / real_length);
+    const double gain =
+        frequency < gains.size() ? gains[frequency] : 0.5 - gains[length / 2 - frequency];
+    spectrum[at] =
+        static_cast<float>(gain * WindowGain(frequency, length, window, cut_off) / real_length);
   }
   return spectrum;
 }

@@ -231,3 +231,13 @@ def test_bad_options_are_named(scan, options, message):
     geometry, stack, keywords = scan
     with pytest.raises((ValueError, TypeError), match=message):
         voxcl.fdk(stack, geometry, **keywords | options)
+
+
+def test_one_fdk_follows_each_stacks_own_detector(scan):
+    geometry, stack, _ = scan
+    reconstruct = voxcl.Fdk(geometry, size=16)
+    for pitch in (2.5, 2.5, 2, 2.5):
+        views = voxcl.Image(stack, grid=voxcl.Grid.centered(stack.shape[::-1], pitch))
+        volume, alone = reconstruct(views), voxcl.fdk(views, geometry, size=16)
+        assert volume.grid == alone.grid
+        np.testing.assert_array_equal(volume, alone)
