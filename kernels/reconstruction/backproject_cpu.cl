@@ -88,6 +88,27 @@ INLINE float16 Interpolate(const float16 window[4], bool wide, WindowRows at) {
   return lower + at.fraction * (Pick(window, wide, at.rows + 1) - lower);
 }
 
+#if IN_HALVES
+// The most rows from one lane to the next for which eight lanes stay within eight rows.
+#define MOST_DENSE_STEP 0.99f
+
+// Such lanes need one permute for each of their two rows.
+INLINE float8 SampleDense(global const float* left, global const float* right, float2 weights,
+                          float8 v) {
+  const float8 whole = FLOOR(v);
+  const int8 rows = convert_int8(whole);
+  const int start = min(rows.s0, rows.s7);
+  float8 picked[2];
+#pragma unroll
+  for (int up = 0; up < 2; ++up) {
+    const float8 window =
+        weights.x * vload8(0, left + start + up) + weights.y * vload8(0, right + start + up);
+    picked[up] = PickOfEight(window, rows - start);
+  }
+  return picked[0] + (v - whole) * (picked[1] - picked[0]);
+}
+#endif
+
 // All lanes lie between the same two columns, which are blended before any rows are picked.
 INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow shadow, bool wide,
                        int vectors, float16 sums[VECTORS]) {
@@ -99,6 +120,18 @@ INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow
   const float left_weight = shadow.weight - right_weight;
 
   float16 y = convert_float16(LANE_NUMBERS);
+#if IN_HALVES
+  if (!wide && fabs(shadow.v_step) < MOST_DENSE_STEP) {
+    const float2 weights = (float2)(left_weight, right_weight);
+    for (int vector = 0; vector < vectors; ++vector, y += LANES) {
+      const float16 v =
+          ClampToView(shadow.first_v + y * shadow.v_step, layout.first.y, layout.last.y);
+      sums[vector] += (float16)(SampleDense(left, right, weights, v.lo),
+                                SampleDense(left, right, weights, v.hi));
+    }
+    return;
+  }
+#endif
   for (int vector = 0; vector < vectors; ++vector, y += LANES) {
     const WindowRows at = FindRows(shadow.first_v + y * shadow.v_step, layout);
     float16 window[4];
