@@ -122,11 +122,10 @@ INLINE realN SampleRow(global const PIXEL* image, offsetN at, realN fraction) {
   return BLEND_X ? Blend(left, ToReal(GATHER(PIXEL, image + VOXEL_STRIDE, at)), fraction) : left;
 }
 
-INLINE realN SampleLinear(global const PIXEL* image, Sampler sampler, Place place) {
+// For a place that KeepInside would not move.
+INLINE realN BlendCorners(global const PIXEL* image, Sampler sampler, Coordinate x, Coordinate y,
+                          Coordinate z) {
   const Layout layout = sampler.layout;
-  const Coordinate x = KeepInside(place.x, layout.size.x, BLEND_X);
-  const Coordinate y = KeepInside(place.y, layout.size.y, sampler.blend.y);
-  const Coordinate z = KeepInside(place.z, layout.size.z, sampler.blend.z);
   const offsetN at = OffsetOf(layout, x.cell, y.cell, z.cell);
   const long next_row = sampler.blend.y ? layout.row_pitch : 0;
   const realN front = Blend(SampleRow(image, at, x.fraction),
@@ -136,4 +135,11 @@ INLINE realN SampleLinear(global const PIXEL* image, Sampler sampler, Place plac
   const realN back = Blend(SampleRow(image, at, x.fraction),
                            SampleRow(image + next_row, at, x.fraction), y.fraction);
   return Blend(front, back, z.fraction);
+}
+
+INLINE realN SampleLinear(global const PIXEL* image, Sampler sampler, Place place) {
+  const int4 size = sampler.layout.size;
+  return BlendCorners(image, sampler, KeepInside(place.x, size.x, BLEND_X),
+                      KeepInside(place.y, size.y, sampler.blend.y),
+                      KeepInside(place.z, size.z, sampler.blend.z));
 }

@@ -79,6 +79,28 @@ INLINE longN Shifted(longN position, floatN voxels) {
   return position + CONVERT(long, safe * 0x1p32f);
 }
 
+// Whether both ends of a run of SLICES steps, and so all of it, lie between two voxels of an axis.
+INLINE intN StaysInterior(longN position, long step, int size, int blend) {
+  return IsWithin(Split(position).cell, size - blend) &
+         IsWithin(Split(position + (SLICES - 1) * step).cell, size - blend);
+}
+
+// Most runs are clear of the input's edges, and need no tests. Returns whether this one is.
+INLINE bool ResampleInterior(global const PIXEL* input, Sampler sampler, longN px, longN py,
+                             longN pz, long4 step, global RESULT* output, long pitch) {
+  const int4 size = sampler.layout.size;
+  const intN interior = StaysInterior(px, step.x, size.x, BLEND_X) &
+                        StaysInterior(py, step.y, size.y, sampler.blend.y) &
+                        StaysInterior(pz, step.z, size.z, 1);
+  if (!sampler.blend.z || ANY(interior == 0)) return false;
+  UNROLL_ON_GPU
+  for (int slice = 0; slice < SLICES; ++slice, px += step.x, py += step.y, pz += step.z) {
+    const realN value = BlendCorners(input, sampler, Split(px), Split(py), Split(pz));
+    STORE(ToResult(value), output + slice * pitch);
+  }
+  return true;
+}
+
 // With THROUGH_FIELD, each position is shifted by the field's vector for that voxel.
 kernel void Resample(global const PIXEL* restrict input, long input_start, Sampler sampler,
                      global RESULT* restrict output, long output_start, Layout layout, RESULT fill,
@@ -91,11 +113,19 @@ kernel void Resample(global const PIXEL* restrict input, long input_start, Sampl
   const int first_z = get_group_id(2) * get_local_size(2) * SLICES + get_local_id(2);
   const int z_step = get_local_size(2);
   if (x >= size.x || first_z >= size.z) return;
+  const long4 step = (long4)(map.rows[0].z, map.rows[1].z, map.rows[2].z, 0) * (long)z_step;
 
   for (int y = first_y; y < min(first_y + ROWS, size.y); ++y) {
     longN px = PositionOf(map.rows[0], x, y, first_z);
     longN py = PositionOf(map.rows[1], x, y, first_z);
     longN pz = PositionOf(map.rows[2], x, y, first_z);
+#if METHOD == LINEAR && !THROUGH_FIELD
+    if (x + LANES <= size.x && first_z + (SLICES - 1) * z_step < size.z &&
+        ResampleInterior(input, sampler, px, py, pz, step,
+                         output + RowStart(layout, y, first_z) + x, z_step * layout.slice_pitch)) {
+      continue;
+    }
+#endif
     for (int slice = 0, z = first_z; slice < SLICES && z < size.z; ++slice, z += z_step) {
 #if THROUGH_FIELD
       const Triple shift = Transform(to_voxels, LoadInterleaved(field, field_layout, x, y, z));
@@ -105,9 +135,7 @@ kernel void Resample(global const PIXEL* restrict input, long input_start, Sampl
       const resultN value = ResampleAt(input, sampler, px, py, pz, fill);
 #endif
       STORE_UP_TO(RESULT, value, output + RowStart(layout, y, z) + x, size.x - x);
-      px += map.rows[0].z * z_step;
-      py += map.rows[1].z * z_step;
-      pz += map.rows[2].z * z_step;
+      px += step.x, py += step.y, pz += step.z;
     }
   }
 }
