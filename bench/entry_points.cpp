@@ -102,6 +102,10 @@ const char* Close() {
   return Guarded([] { device.reset(); });
 }
 
+const char* PeakMemory(std::uint64_t* bytes) {
+  return Guarded([&] { *bytes = device->Statistics().peak_memory; });
+}
+
 const char* Simulate(const Volume* projections, const Orbit* orbit, double radius) {
   return Guarded([&] {
     const Image stack =
@@ -123,14 +127,14 @@ const char* TimeFdk(const Volume* projections, const Orbit* orbit, const Volume*
   });
 }
 
-/// One untimed run from host to host. `facts` gets the slabs, the bytes read and the peak memory.
+/// One untimed run from host to host. `facts` gets the slabs and the bytes read.
 const char* Reconstruct(const Volume* projections, const Orbit* orbit, const Volume* volume,
-                        std::array<std::uint64_t, 3>* facts) {
+                        std::array<std::uint64_t, 2>* facts) {
   return Guarded([&] {
     const FdkReport report =
         FdkFor(*projections, *orbit)
             .Run(ImageSource(projections->View()), ImageTarget({volume->Format(), volume->data}));
-    *facts = {report.slabs.front(), report.bytes_read, device->Statistics().peak_memory};
+    *facts = {report.slabs.front(), report.bytes_read};
   });
 }
 

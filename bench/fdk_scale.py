@@ -27,13 +27,13 @@ MPIRUN = "env POCL_MAX_PTHREAD_COUNT=1 mpirun --allow-run-as-root --oversubscrib
 
 def time_reconstruction(voxcl: Voxcl, stack: Array, work: Workload, tool: str) -> Run:
     """Keeps a sample of the volume only, so that the peak memory is that of one."""
-    volume, (slabs, read, peak) = voxcl.reconstruct(stack, work, ORBIT)
+    volume, (slabs, read) = voxcl.reconstruct(stack, work, ORBIT)
     sample = volume[SAMPLED].copy()
     del volume
     seconds = median_seconds(
         voxcl.repeats, lambda: voxcl.reconstruct(stack, work, ORBIT), warm_up=False
     )
-    share = read / stack.nbytes
+    share, peak = read / stack.nbytes, voxcl.peak_memory()
     print(f"{tool}: {slabs} slabs, {share:.2f} of the scan read, {peak // MEBIBYTE} MiB on device")
     return Run(tool, sample, {"host": seconds})
 

@@ -71,6 +71,11 @@ class Voxcl:
     def close(self) -> None:
         self._call("Close")
 
+    def peak_memory(self) -> int:
+        peak = ctypes.c_uint64()
+        self._call("PeakMemory", ctypes.byref(peak))
+        return peak.value
+
     def simulate(self, stack: Array, pixel: float, orbit: Orbit, radius: float) -> None:
         self._call("Simulate", _volume(stack, pixel), ctypes.byref(orbit), radius)
 
@@ -80,8 +85,8 @@ class Voxcl:
         return self._time("TimeLastView" if streamed else "TimeFdk", volume, *arguments)
 
     def reconstruct(self, stack: Array, work: Workload, orbit: Orbit) -> tuple[Array, Array]:
-        """The volume; and the slabs, the bytes read and the device's peak memory."""
-        volume, facts = np.empty(work.volume, np.float32), np.empty(3, np.uint64)
+        """The volume; and the slabs and the bytes read."""
+        volume, facts = np.empty(work.volume, np.float32), np.empty(2, np.uint64)
         images = (_volume(stack, work.pixel), ctypes.byref(orbit), _volume(volume, work.voxel))
         self._call("Reconstruct", *images, _address(facts))
         return volume, facts

@@ -9,6 +9,7 @@ import demons
 import fdk
 import fdk_kinds
 import fdk_scale
+import growth
 import measuring
 import python_overhead
 import rotation
@@ -22,6 +23,7 @@ BENCHMARKS = {
     "fdk": fdk,
     "kinds": fdk_kinds,
     "scale": fdk_scale,
+    "growth": growth,
     "demons": demons,
     "rotation": rotation,
     "warp": warp,
