@@ -1,9 +1,10 @@
 // Backprojection for CPUs.
 //
-// A work-item owns COLUMNS neighbouring columns of RUN voxels along y, and the lanes of a vector
-// run along such a column. Views are stored by columns, so LANES voxels read one short window of a
-// few detector columns. Windows are loaded whole, and each lane picks its rows from the registers,
-// which is several times faster than gathering them from memory.
+// A work-item owns COLUMNS x LAYERS columns of RUN voxels along y, whose shadows overlap and so
+// stay in cache. The lanes of a vector run along such a column. Views are stored by columns, so
+// LANES voxels read one short window of a few detector columns. Windows are loaded whole, and each
+// lane picks its rows from the registers, which is several times faster than gathering them from
+// memory.
 
 #define VECTORS (RUN / LANES)
 
@@ -249,22 +250,27 @@ kernel void Backproject(global const float* restrict views, ViewLayout layout,
                         global float* restrict volume, Layout extent, int first_y, int first_z) {
   const int3 size = extent.size.xyz;
   const int3 tile = (int3)(get_global_id(0) * COLUMNS, first_y + get_global_id(2) * RUN,
-                           first_z + get_global_id(1));
+                           first_z + get_global_id(1) * LAYERS);
   if (tile.x >= size.x || tile.z >= size.z) return;
   const int columns = min(COLUMNS, size.x - tile.x), run = min(RUN, size.y - tile.y);
-  const float3 first = FromCentre(tile, size);
+  const int layers = min(LAYERS, size.z - tile.z);
 
-  float16 sums[COLUMNS][VECTORS] = {{0}};
+  float16 sums[LAYERS][COLUMNS][VECTORS] = {{{0}}};
   for (int view = 0; view < view_count; ++view) {
-    AddView(VIEW_AT(views, layout, view), layout, matrices[first_view + view], first, columns,
-            (run + LANES - 1) / LANES, sums);
+    for (int z = 0; z < layers; ++z) {
+      AddView(VIEW_AT(views, layout, view), layout, matrices[first_view + view],
+              FromCentre(tile + (int3)(0, 0, z), size), columns, (run + LANES - 1) / LANES,
+              sums[z]);
+    }
   }
 
-  for (int y = 0; y < run; ++y) {
-    global float* row = volume + RowStart(extent, tile.y + y, tile.z) + tile.x;
-    for (int column = 0; column < columns; ++column) {
-      const float sum = ((const float*)sums[column])[y];
-      row[column] = first_view == 0 ? sum : row[column] + sum;
+  for (int z = 0; z < layers; ++z) {
+    for (int y = 0; y < run; ++y) {
+      global float* row = volume + RowStart(extent, tile.y + y, tile.z + z) + tile.x;
+      for (int column = 0; column < columns; ++column) {
+        const float sum = ((const float*)sums[z][column])[y];
+        row[column] = first_view == 0 ? sum : row[column] + sum;
+      }
     }
   }
 }

@@ -64,10 +64,12 @@ constexpr std::array kSettings{
     // The slabs of a volume that would fit, so that each goes home while the next is computed.
     Setting{"fdk_slabs", &Tuning::fdk_slabs, 8, 1},
     Setting{"fdk_least_slab_kib", &Tuning::fdk_least_slab_kib, 262144, 262144},
-    // A backprojection group, the voxel columns of a CPU work-item, and the longest column.
+    // A backprojection group, a CPU work-item's voxel columns along x and z, and the longest
+    // column.
     Setting{"fdk_group_x", &Tuning::fdk_group_x, 16, 1},
     Setting{"fdk_group_z", &Tuning::fdk_group_z, 16, 1},
     Setting{"fdk_columns", &Tuning::fdk_columns, 1, 16},
+    Setting{"fdk_layers", &Tuning::fdk_layers, 1, 8},
     Setting{"fdk_run", &Tuning::fdk_run, 32, 256},
     // For statistics: the work-items of a team, the teams of a group, the vectors that a work-item
     // loads at once, the strips ahead that it prefetches, and the groups for each compute unit.

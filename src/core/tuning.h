@@ -45,6 +45,7 @@ struct Tuning {
   std::size_t fdk_group_x = 0;
   std::size_t fdk_group_z = 0;
   std::size_t fdk_columns = 0;
+  std::size_t fdk_layers = 0;
   std::size_t fdk_run = 0;
   std::size_t stats_team = 0;
   std::size_t stats_teams = 0;

@@ -80,6 +80,7 @@ Kernel Backprojector::MakeKernel() const {
           .Define("LEVEL", level)
           .Define("UPRIGHT", level && IsConstantAlongY(matrices_, 0, 1, walked_.grid))
           .Define("COLUMNS", tuning.fdk_columns)
+          .Define("LAYERS", tuning.fdk_layers)
           .Define("RUN", tiling_.run)
           .Define("AMPERE", tuning.ampere)
           .Define("BATCH", tuning.fdk_batch_views)
@@ -91,14 +92,16 @@ Kernel Backprojector::MakeKernel() const {
 void Backprojector::Add(std::size_t first_view, std::size_t count) {
   const Tuning& tuning = runtime_.GetTuning();
   const Size3& size = walked_.grid.size;
+  const std::size_t layers = tuning.gpu_style ? 1 : tuning.fdk_layers;
   // Launches run over x, z and y, in that order.
   InShortLaunches(
-      runtime_, {size[0], size[2], size[1]}, {1, kernel_.Group()[1], tiling_.run}, count,
+      runtime_, {size[0], size[2], size[1]}, {1, kernel_.Group()[1] * layers, tiling_.run}, count,
       [&](const Region& part) {
         const auto launch = [&](std::size_t items, const auto&... patch) {
-          kernel_.Launch({items, part.size[1], DivideUp(part.size[2], tiling_.run)}, views_.memory,
-                         views_.layout, device_matrices_, Int(first_view), Int(count), volume_,
-                         LayoutOf(walked_), Int(part.first[2]), Int(part.first[1]), patch...);
+          kernel_.Launch(
+              {items, DivideUp(part.size[1], layers), DivideUp(part.size[2], tiling_.run)},
+              views_.memory, views_.layout, device_matrices_, Int(first_view), Int(count), volume_,
+              LayoutOf(walked_), Int(part.first[2]), Int(part.first[1]), patch...);
         };
         if (!tuning.gpu_style) return launch(DivideUp(size[0], tuning.fdk_columns));
         launch(size[0], LocalMemory{tiling_.patch_pitch * tiling_.patch_rows * sizeof(cl_float)},
