@@ -2,113 +2,16 @@
 //
 // A work-item owns COLUMNS x LAYERS columns of RUN voxels along y, whose shadows overlap and so
 // stay in cache. The lanes of a vector run along such a column. Views are stored by columns, so
-// LANES voxels read one short window of a few detector columns. Windows are loaded whole, and each
-// lane picks its rows from the registers, which is several times faster than gathering them from
-// memory.
+// LANES voxels read one short window of a few detector columns.
+
+#include "reconstruction/row_window.cl"
 
 #define VECTORS (RUN / LANES)
-
-// The most rows between the first and last lane that a window of one or two pairs of vectors holds.
-#define NARROW_SPAN (2 * LANES - 2.125f)
-#define WIDE_SPAN (4 * LANES - 2.125f)
 
 // The most columns between the first and last lane for which three columns suffice, and for which
 // windows beat gathering.
 #define MOST_LEAN 0.9f
 #define MOST_DRIFT 6
-
-// AVX2 permutes only eight values at once. There each half of the lanes has half of the window to
-// itself, starting at its own first row, which halves the permutes.
-#if VENDOR_EXTENSIONS && defined(__AVX2__) && !HAVE_AVX512
-#define IN_HALVES 1
-#else
-#define IN_HALVES 0
-#endif
-
-#if IN_HALVES
-INLINE float8 PickOfEight(float8 values, int8 rows) {
-  return __builtin_ia32_permvarsf256(values, rows);
-}
-
-INLINE float8 PickOfSixteen(float16 values, int8 rows) {
-  return (rows & 8) == 0 ? PickOfEight(values.lo, rows) : PickOfEight(values.hi, rows);
-}
-
-INLINE float8 PickOfPair(float16 first, float16 second, int8 rows) {
-  return rows < LANES ? PickOfSixteen(first, rows) : PickOfSixteen(second, rows);
-}
-
-INLINE float16 Pick(const float16 window[4], bool wide, int16 rows) {
-  if (!wide) return (float16)(PickOfSixteen(window[0], rows.lo), PickOfSixteen(window[1], rows.hi));
-  return (float16)(PickOfPair(window[0], window[1], rows.lo),
-                   PickOfPair(window[2], window[3], rows.hi));
-}
-#else
-INLINE float16 Permute(float16 first, float16 second, int16 rows) {
-#if HAVE_AVX512
-  return __builtin_ia32_vpermi2varps512(first, rows, second);
-#else
-  const float16 window[2] = {first, second};
-  const int16 wrapped = rows & (2 * LANES - 1);
-  return GATHER(float, (const float*)window, wrapped);
-#endif
-}
-
-INLINE float16 Pick(const float16 window[4], bool wide, int16 rows) {
-  const float16 near = Permute(window[0], window[1], rows);
-  return wide ? (rows < 2 * LANES ? near : Permute(window[2], window[3], rows)) : near;
-}
-#endif
-
-// Where the lanes fall in a window. v is monotonic across them, so the window starts at one end.
-typedef struct {
-  int start;
-  int second_start;  // Of the upper lanes.
-  int16 rows;
-  float16 fraction;
-} WindowRows;
-
-INLINE WindowRows FindRows(float16 v, ViewLayout layout) {
-  v = ClampToView(v, layout.first.y, layout.last.y);
-  const float16 whole = FLOOR(v);
-  const int16 rows = convert_int16(whole);
-  const int start = min(rows.s0, IN_HALVES ? rows.s7 : rows.sf);
-  const int second = IN_HALVES ? min(rows.s8, rows.sf) : start;
-  return (WindowRows){start, second, rows - (int16)((int8)start, (int8)second), v - whole};
-}
-
-// The first row of one of a window's vectors.
-INLINE int PartStart(WindowRows at, bool wide, int part) {
-  const int half_parts = wide ? 2 : 1;
-  const bool is_upper = IN_HALVES && part >= half_parts;
-  return is_upper ? at.second_start + (part - half_parts) * LANES : at.start + part * LANES;
-}
-
-INLINE float16 Interpolate(const float16 window[4], bool wide, WindowRows at) {
-  const float16 lower = Pick(window, wide, at.rows);
-  return lower + at.fraction * (Pick(window, wide, at.rows + 1) - lower);
-}
-
-#if IN_HALVES
-// The most rows from one lane to the next for which eight lanes stay within eight rows.
-#define MOST_DENSE_STEP 0.99f
-
-// Such lanes need one permute for each of their two rows.
-INLINE float8 SampleDense(global const float* left, global const float* right, float2 weights,
-                          float8 v) {
-  const float8 whole = FLOOR(v);
-  const int8 rows = convert_int8(whole);
-  const int start = min(rows.s0, rows.s7);
-  float8 picked[2];
-#pragma unroll
-  for (int up = 0; up < 2; ++up) {
-    const float8 window =
-        weights.x * vload8(0, left + start + up) + weights.y * vload8(0, right + start + up);
-    picked[up] = PickOfEight(window, rows - start);
-  }
-  return picked[0] + (v - whole) * (picked[1] - picked[0]);
-}
-#endif
 
 // All lanes lie between the same two columns, which are blended before any rows are picked.
 INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow shadow, bool wide,
@@ -143,12 +46,6 @@ INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow
     }
     sums[vector] += Interpolate(window, wide, at);
   }
-}
-
-INLINE void LoadWindow(global const float* column, WindowRows at, bool wide, float16 window[4]) {
-#pragma unroll
-  for (int part = 0; part < (wide ? 4 : 2); ++part)
-    window[part] = LOAD(column + PartStart(at, wide, part));
 }
 
 // The lanes drift by less than a column, so three columns hold them all. There is no branch.
