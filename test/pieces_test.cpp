@@ -175,9 +175,10 @@ void ExpectHonestRefusal(KernelStyle style, const std::function<void(const Devic
 TEST_P(Pieces, ARegistrationIsRefusedAtOnceWithBothAmounts) {
   const Image fixed = Scene({FixedGrid(), PixelType::kInt16});
   const Image moving = Plain();
-  for (const Metric metric : {Metric::kLocalCorrelation, Metric::kMind}) {
-    RegistrationOptions options;
-    options.metric = metric;
+  for (const RegistrationOptions& options :
+       {RegistrationOptions{TransformKind::kDeformable, Metric::kLocalCorrelation},
+        RegistrationOptions{TransformKind::kDeformable, Metric::kMind},
+        RegistrationOptions{TransformKind::kRigid, Metric::kLocalCorrelation}}) {
     ExpectHonestRefusal(GetParam(), [&](const Device& device) {
       (void)Registration(device, options).Run(fixed, moving);
     });

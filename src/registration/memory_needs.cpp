@@ -31,8 +31,10 @@ Demand RoughDemand(const Tuning& tuning, const RegistrationOptions& options,
   const bool deforms = options.transform == TransformKind::kDeformable;
   const double linear = LinearLevel(grids, options.transform);
   const double finest = deforms ? std::min(linear, BlockLevel(grids)) : linear;
-  return PairMatcher::DemandOf(grids.fixed, grids.moving, finest,
-                               deforms ? Metric::kMind : options.metric, 0) +
+  // Starts are judged by descriptors, whatever the metric.
+  const double judging = LinearLevel(grids, TransformKind::kDeformable);
+  const double described = deforms || options.metric == Metric::kMind ? finest : judging;
+  return PairMatcher::DemandOf(grids, finest, 0) + PairMatcher::DescriptorDemand(grids, described) +
          Tallies::DemandOf(tuning, LevelGrid(grids.fixed, linear).size, kLinearTallies) +
          (deforms ? SearchDemand(grids) : Demand{});
 }
@@ -42,7 +44,9 @@ Demand DeformationDemand(const Tuning& tuning, const RegistrationOptions& option
                          const GridPair& grids) {
   if (options.transform != TransformKind::kDeformable) return {};
   const Grid level = LevelGrid(grids.fixed, grids.Finest());
-  return PairMatcher::DemandOf(grids.fixed, grids.moving, grids.Finest(), options.metric, 1) +
+  const bool describes = options.metric == Metric::kMind;
+  return PairMatcher::DemandOf(grids, grids.Finest(), 1) +
+         (describes ? PairMatcher::DescriptorDemand(grids, grids.Finest()) : Demand{}) +
          Planes(level, level.dimension + 1) + Planes(level, 2) +
          Tallies::DemandOf(tuning, level.size);
 }

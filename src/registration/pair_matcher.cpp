@@ -20,13 +20,15 @@ std::size_t SpareValues(const Grid& fixed, const Grid& moving, double finest) {
 
 }  // namespace
 
-Demand PairMatcher::DemandOf(const Grid& fixed, const Grid& moving, double finest, Metric metric,
-                             std::size_t more_spares) {
-  const std::size_t plane = LevelGrid(fixed, finest).VoxelCount();
-  return Demand::Buffers(PlaneBytes(2 * plane)) +
+Demand PairMatcher::DemandOf(const GridPair& grids, double finest, std::size_t more_spares) {
+  const auto& [fixed, moving] = grids;
+  return Demand::Buffers(PlaneBytes(2 * LevelGrid(fixed, finest).VoxelCount())) +
          Demand::Buffers(PlaneBytes(LevelGrid(moving, finest).VoxelCount())) +
-         Demand::Buffers(PlaneBytes(SpareValues(fixed, moving, finest)), 2 + more_spares) +
-         Demand::Buffers(PlaneBytes(kSparePlanes * plane), metric == Metric::kMind ? 2 : 0);
+         Demand::Buffers(PlaneBytes(SpareValues(fixed, moving, finest)), 2 + more_spares);
+}
+
+Demand PairMatcher::DescriptorDemand(const GridPair& grids, double level) {
+  return Demand::Buffers(PlaneBytes(kSparePlanes * LevelGrid(grids.fixed, level).VoxelCount()), 2);
 }
 
 PairMatcher::PairMatcher(const ImagePair& images, double finest)

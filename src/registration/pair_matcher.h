@@ -21,8 +21,9 @@ enum class Worth : cl_int { kSigned, kUnsigned, kSignAgreement };
 /// that would make them more alike.
 class PairMatcher {
  public:
-  static Demand DemandOf(const Grid& fixed, const Grid& moving, double finest, Metric metric,
-                         std::size_t more_spares);
+  static Demand DemandOf(const GridPair& grids, double finest, std::size_t more_spares);
+  /// What MIND adds, if that is its finest level.
+  static Demand DescriptorDemand(const GridPair& grids, double level);
 
   /// The buffers are made once, for levels no finer than `finest`. `images` must outlive this.
   PairMatcher(const ImagePair& images, double finest);
