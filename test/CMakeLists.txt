@@ -48,6 +48,8 @@ add_executable(voxcl_tests
   support.cpp
   vendor_files_test.cpp)
 target_compile_definitions(voxcl_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+set_source_files_properties(register_command_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            BOOST_BIND_GLOBAL_PLACEHOLDERS)
 target_include_directories(voxcl_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(voxcl_tests PRIVATE
   voxcl::itk Boost::headers clFFT Eigen3::Eigen GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})

@@ -87,7 +87,9 @@ FixedPointMap ToFixedPoint(Matrix34 map, const Grid& output) {
   return fixed;
 }
 
-FixedPointMap Between(FixedPointMap map, const Size3& output_first, const Size3& input_first) {
+FixedPointMap Between(const FixedPointMap& whole, const Size3& output_first,
+                      const Size3& input_first) {
+  FixedPointMap map = whole;
   for (std::size_t row = 0; row < 3; ++row) {
     // Unsigned, since a position far outside the input may wrap around, to another one outside.
     cl_ulong start = map[row].s[3] - input_first[row] * static_cast<cl_ulong>(kFixedPointOne);

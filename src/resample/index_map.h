@@ -25,7 +25,8 @@ using FixedPointMap = std::array<cl_long4, 3>;
 FixedPointMap ToFixedPoint(Matrix34 map, const Grid& output);
 
 /// The same map between parts of the two images that start at these voxels. No bit is lost.
-FixedPointMap Between(FixedPointMap map, const Size3& output_first, const Size3& input_first);
+FixedPointMap Between(const FixedPointMap& whole, const Size3& output_first,
+                      const Size3& input_first);
 
 /// The axes of the input along which every look-up falls exactly on a voxel.
 std::array<bool, 3> AxesOnGrid(const Matrix34& map);
