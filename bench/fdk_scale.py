@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from fdk import TOLERANCE, call, simulate_files
 from fdk_peers import astra_fdk, read_volume
-from fdk_workloads import PHANTOM_RADIUS, SDD, SID, Workload
+from fdk_workloads import PHANTOM_RADIUS, SDD, SID, Workload, cubic
 from fdk_workloads import WORKLOADS as SCANS
 from library import Orbit, Voxcl
 
@@ -82,7 +82,7 @@ def as_sinogram(counts: Array) -> Array:
 
 def cube(side: int, voxcl: Voxcl, with_peers: bool) -> bool:
     """ASTRA's time leaves out turning the counts into line integrals; voxcl's has it."""
-    work = Workload((side,) * 3, 397 / side, (side,) * 3, 256 / side)
+    work = cubic(side, views=side)
     stack = counts_of_a_ball(work)
     voxcl.reopen()
     ours = time_reconstruction(voxcl, stack, work, "voxcl")

@@ -30,3 +30,8 @@ WORKLOADS = {
     "M": Workload((720, 768, 1024), 0.388, (512, 384, 512), 0.5),
     "L": Workload((1440, 1024, 1024), 0.388, (1024, 1024, 1024), 0.25),
 }
+
+
+def cubic(side: int, views: int) -> Workload:
+    """A square detector that covers a cube of 256 mm."""
+    return Workload((views, side, side), 397 / side, (side,) * 3, 256 / side)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from demons import waves
-from fdk_workloads import SDD, SID, Workload
+from fdk_workloads import SDD, SID, cubic
 from library import Orbit, Voxcl
 from rotation import DEGREES
 from warp import smooth_field
@@ -16,9 +16,7 @@ ITERATIONS = 10
 
 
 def fdk(voxcl: Voxcl, volume: Array) -> Run:
-    side = len(volume)
-    work = Workload((VIEWS, side, side), 397 / side, (side,) * 3, 256 / side)
-    return voxcl.fdk(volume[:VIEWS], work, Orbit(SID, SDD, arc=360))
+    return voxcl.fdk(volume[:VIEWS], cubic(len(volume), VIEWS), Orbit(SID, SDD, arc=360))
 
 
 def moved(volume: Array) -> Array:

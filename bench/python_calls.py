@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import voxcl as package
-from fdk_workloads import SDD, SID, Workload
+from fdk_workloads import SDD, SID, cubic
 from library import Orbit, Voxcl
 
 from measure import Array, Run, median_seconds, report
@@ -36,7 +36,7 @@ def smooth(shape: tuple[int, ...], shift: float = 0) -> Array:
 
 
 def fdk(voxcl: Voxcl, side: int) -> Pair:
-    work = Workload((side,) * 3, 397 / side, (side,) * 3, 256 / side)
+    work = cubic(side, views=side)
     geometry = package.Geometry.circular(side, SID, SDD)
     stack = np.asarray(package.project(package.shepp_logan(), geometry, side, work.pixel))
     reconstruct = package.Fdk(
