@@ -68,13 +68,9 @@ void Kernel::SetArgument(cl_uint index, std::size_t bytes, const void* value) {
                    fmt::format("set argument {} ({} bytes) of {}", index, bytes, name_), status);
 }
 
-Size3 Kernel::InWholeGroups(const Size3& items) const {
-  return {RoundUp(items[0], group_[0]), RoundUp(items[1], group_[1]), RoundUp(items[2], group_[2])};
-}
-
 void Kernel::Enqueue(const Size3& items) {
   CheckInterruption();
-  const Size3 global = InWholeGroups(items);
+  const Size3 global = InWholeGroups(items, group_);
   const cl_int status = clEnqueueNDRangeKernel(runtime_->Queue(), kernel_, 3, nullptr,
                                                global.data(), group_.data(), 0, nullptr, nullptr);
   if (status == CL_SUCCESS) return;

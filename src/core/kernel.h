@@ -98,9 +98,6 @@ class Kernel {
 
   [[nodiscard]] const Size3& Group() const { return group_; }
 
-  /// The work-items that Launch queues for `items`.
-  [[nodiscard]] Size3 InWholeGroups(const Size3& items) const;
-
   /// Queues at least `items` work-items: whole groups, so kernels guard their tails.
   template <class... Arguments>
   void Launch(const Size3& items, const Arguments&... arguments) {
@@ -138,6 +135,11 @@ class Kernel {
   Size3 group_{};
   bool local_memory_fits_ = true;
 };
+
+/// The work-items that Kernel::Launch queues for `items`.
+inline Size3 InWholeGroups(const Size3& items, const Size3& group) {
+  return {RoundUp(items[0], group[0]), RoundUp(items[1], group[1]), RoundUp(items[2], group[2])};
+}
 
 /// The group for a kernel that streams through rows, each work-item covering LANES values.
 inline Size3 RowGroup(const Tuning& tuning) { return {tuning.gpu_style ? 32U : 4U, 8, 1}; }

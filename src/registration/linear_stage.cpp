@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "registration/block_search.h"
 #include "registration/linear_alignment.h"
 #include "registration/pose_search.h"
 
@@ -72,6 +73,11 @@ bool IsPlausible(const Eigen::Affine3d& affine, const Eigen::Affine3d& rigid) {
 
 double LinearLevel(const GridPair& grids, TransformKind kind) {
   return grids.LevelOfSide(kind == TransformKind::kDeformable ? kJudgingSide : kFinishingSide);
+}
+
+double RoughLevel(const GridPair& grids, TransformKind kind) {
+  const double linear = LinearLevel(grids, kind);
+  return kind == TransformKind::kDeformable ? std::min(linear, BlockLevel(grids)) : linear;
 }
 
 LinearResult FindLinear(PairMatcher& matcher, const ImagePair& images,

@@ -10,6 +10,9 @@ inline constexpr std::size_t kLinearTallies = 4;
 /// The finest level that FindLinear uses for a registration of this kind.
 double LinearLevel(const GridPair& grids, TransformKind kind);
 
+/// The finest level of that and, before a deformation, of the search for large motion.
+double RoughLevel(const GridPair& grids, TransformKind kind);
+
 struct LinearResult {
   Eigen::Affine3d map;  ///< From fixed to moving points.
   Worth worth;          ///< Unsigned if much of the images' contrast is reversed.

@@ -30,10 +30,11 @@ Demand RoughDemand(const Tuning& tuning, const RegistrationOptions& options,
                    const GridPair& grids) {
   const bool deforms = options.transform == TransformKind::kDeformable;
   const double linear = LinearLevel(grids, options.transform);
-  const double finest = deforms ? std::min(linear, BlockLevel(grids)) : linear;
+  const double finest = RoughLevel(grids, options.transform);
   // Starts are judged by descriptors, whatever the metric.
-  const double judging = LinearLevel(grids, TransformKind::kDeformable);
-  const double described = deforms || options.metric == Metric::kMind ? finest : judging;
+  const double described = deforms || options.metric == Metric::kMind
+                               ? finest
+                               : LinearLevel(grids, TransformKind::kDeformable);
   return PairMatcher::DemandOf(grids, finest, 0) + PairMatcher::DescriptorDemand(grids, described) +
          Tallies::DemandOf(tuning, LevelGrid(grids.fixed, linear).size, kLinearTallies) +
          (deforms ? SearchDemand(grids) : Demand{});

@@ -72,15 +72,14 @@ class RegistrationRun {
 
  private:
   void AlignOnly() {
-    PairMatcher matcher(images_, LinearLevel(images_.Grids(), options_.transform));
+    PairMatcher matcher(images_, RoughLevel(images_.Grids(), options_.transform));
     linear_ = FindLinear(matcher, images_, options_, start_).map;
     Record(matcher.Measure(linear_), matcher);
     if (options_.progress) options_.progress(1, 1);
   }
 
   void FindRoughField() {
-    PairMatcher matcher(images_, std::min(LinearLevel(images_.Grids(), options_.transform),
-                                          BlockLevel(images_.Grids())));
+    PairMatcher matcher(images_, RoughLevel(images_.Grids(), options_.transform));
     const LinearResult found = FindLinear(matcher, images_, options_, start_);
     linear_ = found.map;
     worth_ = found.worth;

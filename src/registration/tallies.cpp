@@ -1,7 +1,6 @@
 #include "registration/tallies.h"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "core/kernel_sources.h"
@@ -14,12 +13,14 @@ constexpr std::size_t kMergedTallies = 16384;
 constexpr std::size_t kFinalTallies = 512;
 constexpr Size3 kMergeGroup{64, 1, 1};
 
+std::size_t Launched(const Size3& items, const Size3& group) {
+  return Region{{}, InWholeGroups(items, group)}.VoxelCount();
+}
+
 }  // namespace
 
 Demand Tallies::DemandOf(const Tuning& tuning, const Size3& size, std::size_t kept) {
-  std::size_t count = 1;
-  for (const auto [items, group] : std::views::zip(SweepItems(tuning, size), SweepGroup(tuning)))
-    count *= RoundUp(items, group);
+  const std::size_t count = Launched(SweepItems(tuning, size), SweepGroup(tuning));
   return Demand::Buffers(kept * count * sizeof(cl_float4)) +
          Demand::Buffers(kept * (count > kMergedTallies ? kMergedTallies : kFinalTallies) *
                          sizeof(cl_float4));
@@ -33,8 +34,7 @@ const Buffer& Tallies::Reserve(Room& room, std::size_t count) {
 }
 
 const Buffer& Tallies::For(const Kernel& kernel, const Size3& items, std::size_t kept) {
-  const Size3 launched = kernel.InWholeGroups(items);
-  items_ = launched[0] * launched[1] * launched[2];
+  items_ = Launched(items, kernel.Group());
   kept_ = kept;
   return Reserve(stored_, items_ * kept_);
 }
