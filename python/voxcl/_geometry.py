@@ -46,20 +46,26 @@ class Geometry:
         rows[:, 7:9] = _for_each_view(detector_offset, (len(rows), 2), "detector_offset")
         self.__setstate__((rows, None))
 
-    def __getstate__(self) -> tuple[Array, Array | None]:
-        return self._rows, self._vectors
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._rows, self._vectors, *self._counts
 
-    def __setstate__(self, state: tuple[Array, Array | None]) -> None:
-        self._rows, self._vectors = state
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        """The views, then ASTRA's vectors and its counts of columns and rows, where known."""
+        self._rows: Array = state[0]
+        self._vectors: Array | None = state[1]
+        self._counts: tuple[int, ...] = state[2:]
         self._rows.flags.writeable = False
         self._native = _core.Views(self._rows)
         self._frame = None if self._vectors is None else _core.VectorScan(self._vectors)
 
     @classmethod
-    def _of(cls, rows: Array, vectors: Array | None = None) -> Geometry:
+    def _of(cls, rows: Array, vectors: Array | None = None, *counts: int) -> Geometry:
         geometry = cls.__new__(cls)
-        geometry.__setstate__((np.ascontiguousarray(rows), vectors))
+        geometry.__setstate__((np.ascontiguousarray(rows), vectors, *counts))
         return geometry
+
+    def _with_views(self, rows: Array) -> Geometry:
+        return Geometry._of(rows, self._vectors, *self._counts)
 
     @classmethod
     def circular(
@@ -87,14 +93,14 @@ class Geometry:
         These give the detector's pixels too, and volumes then lie in ASTRA's coordinates. ASTRA
         indexes a sinogram by row, view and column, so pass `sinogram.transpose(1, 0, 2)`.
         """
-        if isinstance(vectors, dict):
-            if vectors.get("type") != "cone_vec":
-                raise InvalidArgument(
-                    f"the geometry is {vectors.get('type')!r}, not 'cone_vec'; see astra.geom_2vec"
-                )
-            return cls.from_astra(vectors["Vectors"])
-        rows = rows_of(vectors, 12, "the vectors").copy()
-        return cls._of(_core.VectorScan(rows).views().rows(), rows)
+        given = vectors if isinstance(vectors, dict) else {"type": "cone_vec", "Vectors": vectors}
+        if given.get("type") != "cone_vec":
+            raise InvalidArgument(
+                f"the geometry is {given.get('type')!r}, not 'cone_vec'; see astra.geom_2vec"
+            )
+        rows = rows_of(given["Vectors"], 12, "the vectors").copy()
+        counts = [given.get(name) for name in ("DetectorColCount", "DetectorRowCount")]
+        return cls._of(_core.VectorScan(rows).views().rows(), rows, *filter(None, counts))
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Writes RTK's geometry XML, whose gantry turns about y wherever ASTRA's vectors did."""
@@ -142,6 +148,11 @@ class Geometry:
         if self._frame is not None:
             if pixel_size is not None:
                 raise InvalidArgument("ASTRA's vectors give the pixel size already")
+            if len(self._counts) == 2 and self._counts != size[:2]:
+                raise InvalidArgument(
+                    f"ASTRA's geometry has {self._counts[0]} columns and {self._counts[1]} rows, "
+                    f"but the views have {size[0]} and {size[1]}"
+                )
             return Grid._of(self._frame.detector(size))
         if pixel_size is not None:
             if own is not None and _is_displaced(own):
@@ -162,7 +173,7 @@ class Geometry:
         return (self[view] for view in range(len(self)))
 
     def __getitem__(self, views: Any) -> Geometry:
-        return Geometry._of(np.atleast_2d(self._rows[views]), self._vectors)
+        return self._with_views(np.atleast_2d(self._rows[views]))
 
     def __repr__(self) -> str:
         return f"<Geometry of {len(self)} views>"

@@ -157,7 +157,7 @@ class Fdk:
             survey.remove_rings(tuned._correction)
         if find_center:
             shifted = self.geometry._native.shifted_across_axis(survey.find_centre())
-            tuned.geometry = Geometry._of(shifted.rows(), self.geometry._vectors)
+            tuned.geometry = self.geometry._with_views(shifted.rows())
             log.info("the detector's offset across the axis is %g", shifted.offset_across_axis())
         return tuned
 

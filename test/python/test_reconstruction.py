@@ -199,6 +199,19 @@ def test_astras_vectors_give_a_volume_in_astras_coordinates(case, rng):
     assert_same_volume(voxcl.fdk(stack, geometry, like=volume, on_device=True), volume)
 
 
+def test_views_of_another_size_than_astras_geometry_are_refused():
+    vectors = astra_vectors(91, np.eye(3), 0)
+    stack = shadows_of_a_ball(vectors, np.zeros(3), 14)
+    counts = {"DetectorRowCount": 61, "DetectorColCount": 67}
+    geometry = voxcl.Geometry.from_astra({"type": "cone_vec", "Vectors": vectors, **counts})
+    assert voxcl.fdk(stack, geometry, size=9)[4, 4, 4] == pytest.approx(0.02, rel=0.02)
+    for kept in (geometry, geometry[:], pickle.loads(pickle.dumps(geometry))):
+        with pytest.raises(
+            voxcl.InvalidArgument, match=r"67 columns and 61 rows, but .* 34 and 31"
+        ):
+            voxcl.fdk(stack[:, ::2, ::2], kept, size=9)
+
+
 def test_vectors_that_fdk_cannot_take_are_refused():
     vectors = astra_vectors(40, np.eye(3), 0)
     helix, skewed, broken = vectors.copy(), vectors.copy(), vectors.copy()
