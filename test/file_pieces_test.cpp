@@ -96,7 +96,7 @@ TEST(FilePieces, WritingInPiecesGivesTheSameFile) {
 
 TEST(FilePieces, ACompressedFileIsOneGzipStreamOfThePlainOne) {
   const Scratch scratch;
-  // With its header of 352 bytes, the first ends on a block's edge. The second takes two rounds.
+  // With its header of 352 bytes, the first ends on a block's edge.
   for (const Size3& size : {Size3{16373, 32, 1}, Size3{271, 263, 257}}) {
     const Image image = RandomImage({{size}, PixelType::kUInt8}, 5);
     WriteImage(image, scratch / "a.nii");
@@ -107,6 +107,22 @@ TEST(FilePieces, ACompressedFileIsOneGzipStreamOfThePlainOne) {
     EXPECT_EQ(std::system(compare.c_str()), 0);
   }
   EXPECT_THAT(scratch.Names(), testing::ElementsAre("a.nii", "b.nii.gz"));
+}
+
+TEST(FilePieces, FilesFromOtherCompressorsAreRead) {
+  const Scratch scratch;
+  for (const std::size_t components : {1, 3}) {
+    const Image image = RandomImage({{{53, 47, 41}}, PixelType::kFloat32, components}, 7);
+    WriteImage(image, scratch / "a.nii");
+    for (const std::string pack :
+         {"gzip -9c a.nii", "cat a.nii", "(gzip -c a.nii; head -c 999 /dev/zero)",
+          "split -b 9001 --filter=gzip a.nii",
+          "(head -c 99 a.nii | gzip; gzip </dev/null; tail -c +100 a.nii | gzip -1)"}) {
+      const std::string command = "cd '" + scratch.Path().string() + "' && " + pack + " >b.nii.gz";
+      ASSERT_EQ(std::system(command.c_str()), 0);
+      EXPECT_TRUE(SameBits(ReadImage(scratch / "b.nii.gz"), image)) << pack;
+    }
+  }
 }
 
 TEST(FilePieces, AFlippedBitInACompressedFileIsRefused) {

@@ -10,6 +10,7 @@
 #include "core/extension.h"
 #include "core/require.h"
 #include "io/byte_reader.h"
+#include "io/gzip.h"
 #include "io/image_io.h"
 #include "io/raw_pixels.h"
 #include "io/reader_guards.h"
@@ -60,17 +61,16 @@ std::optional<std::uint64_t> InNrrd(const itk::ImageIOBase& io, RawPixels& raw) 
 }
 
 std::optional<std::uint64_t> InNifti(const itk::ImageIOBase& io, RawPixels& raw) {
-  constexpr std::uint32_t kHeaderBytes = 348;
+  constexpr std::uint32_t kHeaderBytes = sizeof(NiftiHeader);
   constexpr double kBitsPerByte = 8;
   const double slope = NiftiField(io, "scl_slope");
   const double start = NiftiField(io, "vox_offset");
-  if (Extension(raw.file) != ".nii" || (slope != 0 && slope != 1) ||
-      NiftiField(io, "scl_inter") != 0 ||
+  if ((slope != 0 && slope != 1) || NiftiField(io, "scl_inter") != 0 ||
       NiftiField(io, "bitpix") != kBitsPerByte * static_cast<double>(SizeOf(raw.format.type)) ||
       start < kHeaderBytes) {
     return {};
   }
-  const std::string head = HeadOf(raw.file);
+  const NiftiHeader head = ReadNiftiHeader(raw.file);
   const auto* first = reinterpret_cast<const unsigned char*>(head.data());
   raw.big_endian = boost::endian::load_big_u32(first) == kHeaderBytes;
   raw.zeroes_non_finite = true;
@@ -116,7 +116,8 @@ std::optional<std::uint64_t> FindStart(itk::ImageIOBase& io, RawPixels& raw) {
   if (reader == "MetaImageIO") return InMetaImage(static_cast<itk::MetaImageIO&>(io), raw);
   if (raw.format.components != 1) return {};
   if (reader == "NrrdImageIO") return InNrrd(io, raw);
-  if (reader == "NiftiImageIO") return InNifti(io, raw);
+  if (reader == "NiftiImageIO" && Extension(raw.file) == ".nii" && !IsGzip(raw.file))
+    return InNifti(io, raw);
   if (reader == "TIFFImageIO") FindTiffPages(raw);
   return {};
 }
@@ -142,6 +143,21 @@ std::optional<RawPixels> FindRawPixels(itk::ImageIOBase& io, std::optional<std::
   Require(*std::ranges::max_element(raw.slices) + pitch <= fs::file_size(raw.file), "{}",
           kCutShort);
   return raw;
+}
+
+bool InflateNifti(itk::ImageIOBase& io, std::size_t volume, Image& image) {
+  RawPixels raw{image.Format(), io.GetFileName()};
+  if (raw.format.components != 1 || !IsGzip(raw.file)) return false;
+  const std::optional<std::uint64_t> start = InNifti(io, raw);
+  if (!start) return false;
+  const std::size_t bytes = raw.format.Bytes();
+  GzipReader file(raw.file);
+  std::uint64_t length = file.Skip(*start + volume * bytes);
+  length += file.Read({static_cast<char*>(image.Data()), bytes});
+  length += file.Skip();
+  Require(length >= *start + VolumesIn(io) * bytes, "{}", kCutShort);
+  raw.Decode(image.MutableView());
+  return true;
 }
 
 }  // namespace voxcl

@@ -1,90 +1,118 @@
 #include "io/gzip.h"
 
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 
-#include <array>
-#include <bit>
-#include <boost/endian/conversion.hpp>
-#include <fstream>
-#include <memory>
-#include <string>
-#include <vector>
+#include <algorithm>
+#include <cstring>
+#include <string_view>
 
 #include "core/arithmetic.h"
 #include "core/require.h"
-#include "io/in_parallel.h"
 #include "io/require_good.h"
 
 namespace voxcl {
 namespace {
 
-// Starting each block afresh costs under 1% at this size.
-constexpr std::size_t kBlockBytes = kMebibyte / 2;
-constexpr std::size_t kBlocksAtOnce = 32;
+constexpr std::string_view kMagic = "\x1F\x8B";
+constexpr std::size_t kBlockBytes = kMebibyte / 4;
 
-struct Block {
-  std::string plain;
-  std::string packed;
-  uLong checksum = 0;
-};
+std::uint8_t* Bytes(char* text) { return reinterpret_cast<std::uint8_t*>(text); }
 
-// A flushed block ends on a whole byte, so blocks join into one stream.
-void Pack(Block& block, bool is_last) {
-  constexpr int kBareStream = -MAX_WBITS;
-  constexpr int kMemoryLevel = 8;
-  constexpr std::size_t kFlushBytes = 16;
-  z_stream stream{};
-  Require(deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kBareStream, kMemoryLevel,
-                       Z_DEFAULT_STRATEGY) == Z_OK,
-          "there is no memory left to compress it");
-  const std::unique_ptr<z_stream, int (*)(z_streamp)> end(&stream, deflateEnd);
-  block.packed.resize(deflateBound(&stream, block.plain.size()) + kFlushBytes);
-  stream.next_in = reinterpret_cast<Bytef*>(block.plain.data());
-  stream.avail_in = block.plain.size();
-  stream.next_out = reinterpret_cast<Bytef*>(block.packed.data());
-  stream.avail_out = block.packed.size();
-  block.checksum = crc32(0, stream.next_in, stream.avail_in);
-  const int status = deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
-  Require(status == (is_last ? Z_STREAM_END : Z_OK) && stream.avail_out > 0, "zlib failed");
-  block.packed.resize(stream.total_out);
+std::size_t ReadUpTo(std::ifstream& file, std::span<char> bytes) {
+  RequireGood(!file.read(bytes.data(), std::ssize(bytes)).bad());
+  return file.gcount();
 }
 
 }  // namespace
 
 void Gzip(const std::filesystem::path& from, const std::filesystem::path& to) {
-  // RFC 1952: the magic number, deflate, no flags or time, and an unknown system.
-  constexpr std::array<char, 10> kHeader{'\x1F', '\x8B', 8, 0, 0, 0, 0, 0, 0, '\xFF'};
-  const std::uintmax_t size = std::filesystem::file_size(from);
   std::ifstream input(from, std::ios::binary);
   std::ofstream output(to, std::ios::binary);
-  output.write(kHeader.data(), kHeader.size());
-
-  uLong checksum = 0;
-  std::uintmax_t left = size;
-  std::vector<Block> blocks;
-  do {
-    blocks.resize(std::clamp<std::size_t>(DivideUp(left, kBlockBytes), 1, kBlocksAtOnce));
-    for (Block& block : blocks) {
-      block.plain.resize(std::min<std::uintmax_t>(left, kBlockBytes));
-      RequireGood(input.read(block.plain.data(), std::ssize(block.plain)));
-      left -= block.plain.size();
+  RequireGood(input && output);
+  std::string plain(kBlockBytes, 0);
+  std::string packed(kBlockBytes, 0);
+  std::string tables(ISAL_DEF_LVL2_DEFAULT, 0);
+  const auto stream = std::make_unique<isal_zstream>();
+  isal_deflate_init(stream.get());
+  stream->gzip_flag = IGZIP_GZIP;
+  stream->level = 2;
+  stream->level_buf = Bytes(tables.data());
+  stream->level_buf_size = tables.size();
+  while (stream->internal_state.state != ZSTATE_END) {
+    if (stream->avail_in == 0) {
+      stream->next_in = Bytes(plain.data());
+      stream->avail_in = ReadUpTo(input, plain);
+      stream->end_of_stream = input.eof() ? 1 : 0;
     }
-    InParallel(blocks.size(), kBlocksAtOnce, [&](std::size_t first, std::size_t end) {
-      for (std::size_t at = first; at < end; ++at)
-        Pack(blocks[at], left == 0 && at + 1 == blocks.size());
-    });
-    for (const Block& block : blocks) {
-      RequireGood(output << block.packed);
-      checksum = crc32_combine(checksum, block.checksum, std::ssize(block.plain));
-    }
-  } while (left > 0);
-
-  for (const auto word : {static_cast<std::uint32_t>(checksum), static_cast<std::uint32_t>(size)}) {
-    const auto bytes = std::bit_cast<std::array<char, 4>>(boost::endian::native_to_little(word));
-    output.write(bytes.data(), bytes.size());
+    stream->next_out = Bytes(packed.data());
+    stream->avail_out = packed.size();
+    Require(isal_deflate(stream.get()) == COMP_OK, "it could not be compressed");
+    RequireGood(output.write(packed.data(), std::ssize(packed) - stream->avail_out));
   }
   output.close();
   RequireGood(output);
+}
+
+bool IsGzip(const std::filesystem::path& path) {
+  std::string start(kMagic.size(), 0);
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == kMagic;
+}
+
+GzipReader::GzipReader(const std::filesystem::path& path)
+    : file_(path, std::ios::binary),
+      packed_(kBlockBytes, 0),
+      state_(std::make_unique<inflate_state>()) {
+  RequireGood(file_);
+  isal_inflate_init(state_.get());
+  state_->crc_flag = ISAL_GZIP;
+  state_->next_in = Bytes(packed_.data());
+}
+
+GzipReader::~GzipReader() = default;
+
+// ISA-L forgets a member's header if that arrives in two parts, so the buffer never runs low.
+void GzipReader::Refill() {
+  const std::size_t left = state_->avail_in;
+  if (left >= kBlockBytes / 2 || file_.eof()) return;
+  std::memmove(packed_.data(), state_->next_in, left);
+  state_->next_in = Bytes(packed_.data());
+  state_->avail_in += ReadUpTo(file_, std::span(packed_).subspan(left));
+}
+
+// As gzip does, this ignores padding after the last member.
+bool GzipReader::FindMember() {
+  if (state_->block_state != ISAL_BLOCK_FINISH) return true;
+  const std::string_view rest(reinterpret_cast<char*>(state_->next_in), state_->avail_in);
+  if (!rest.starts_with(kMagic)) return false;
+  isal_inflate_reset(state_.get());
+  return true;
+}
+
+std::size_t GzipReader::Read(std::span<char> bytes) {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    Refill();
+    if (!FindMember()) break;
+    const bool starved = state_->avail_in == 0;
+    const std::size_t wanted = std::min(bytes.size() - done, kBlockBytes);
+    state_->next_out = Bytes(&bytes[done]);
+    state_->avail_out = wanted;
+    Require(isal_inflate(state_.get()) == ISAL_DECOMP_OK, "its compressed data is damaged");
+    if (starved && state_->avail_out == wanted) break;
+    done += wanted - state_->avail_out;
+  }
+  return done;
+}
+
+std::uint64_t GzipReader::Skip(std::uint64_t bytes) {
+  std::string scratch(std::min<std::uint64_t>(bytes, kBlockBytes), 0);
+  std::uint64_t done = 0;
+  while (const std::size_t count =
+             Read(std::span(scratch).first(std::min<std::uint64_t>(bytes - done, kBlockBytes)))) {
+    done += count;
+  }
+  return done;
 }
 
 }  // namespace voxcl

@@ -70,20 +70,20 @@ class Span {
   std::vector<char> with_gaps_;
 };
 
-void Decode(const RawPixels& raw, const MutableImageView& slice) {
-  const bool swaps = raw.big_endian != (boost::endian::order::native == boost::endian::order::big);
-  WithPixel(slice.format.type, [&](auto pixel) {
+}  // namespace
+
+void RawPixels::Decode(const MutableImageView& pixels) const {
+  const bool swaps = big_endian != (boost::endian::order::native == boost::endian::order::big);
+  WithPixel(pixels.format.type, [&](auto pixel) {
     using Pixel = decltype(pixel);
-    auto* first = static_cast<Pixel*>(slice.data);
-    Pixel* end = first + slice.format.grid.VoxelCount() * slice.format.components;
+    auto* first = static_cast<Pixel*>(pixels.data);
+    Pixel* end = first + pixels.format.grid.VoxelCount() * pixels.format.components;
     if (swaps)
       std::for_each(first, end, [](Pixel& value) { boost::endian::endian_reverse_inplace(value); });
-    if (raw.zeroes_non_finite && std::is_floating_point_v<Pixel>)
+    if (zeroes_non_finite && std::is_floating_point_v<Pixel>)
       std::replace_if(first, end, [](Pixel value) { return !std::isfinite(value); }, 0);
   });
 }
-
-}  // namespace
 
 void RawPixels::Read(const Region& region, const MutableImageView& pixels) const {
   InParallel(
@@ -93,7 +93,7 @@ void RawPixels::Read(const Region& region, const MutableImageView& pixels) const
         for (std::size_t z = first; z < end; ++z) {
           const MutableImageView slice = pixels.Part(Layers(pixels.format.grid.Whole(), 2, z, 1));
           Require(span.Read(z, slice), "it changed or became unreadable while it was being read");
-          Decode(*this, slice);
+          Decode(slice);
         }
       });
 }

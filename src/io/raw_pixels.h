@@ -19,6 +19,9 @@ struct RawPixels {
   void Read(const Region& region, const MutableImageView& pixels) const;
   void Write(const Region& region, const ImageView& pixels) const;
 
+  /// Gives packed pixels that were copied from the file their values.
+  void Decode(const MutableImageView& pixels) const;
+
   ImageFormat format;
   std::filesystem::path file;
   std::vector<std::uint64_t> slices;  ///< Where each starts.
@@ -30,6 +33,9 @@ struct RawPixels {
 /// read. Throws InvalidArgument if the file is cut short.
 std::optional<RawPixels> FindRawPixels(itk::ImageIOBase& io,
                                        std::optional<std::size_t> volume = {});
+
+/// Reads a volume of a .nii.gz file in one pass, if its pixels lie so once they are inflated.
+bool InflateNifti(itk::ImageIOBase& io, std::size_t volume, Image& image);
 
 /// The start of a file, with room for any text header.
 std::string HeadOf(const std::filesystem::path& file);

@@ -96,10 +96,11 @@ Image ReadImage(const std::filesystem::path& path, std::optional<std::size_t> vo
     const itk::ImageIOBase::Pointer io = Open(name.Path());
     RequireHostRoom(FormatOf(*io, volume));
     Image image(FormatOf(*io, volume));
-    // Checking a compressed file takes as long as reading it, so the two run side by side.
-    const bool is_slow = Extension(path) == ".nii.gz";
-    const itk::ImageIOBase::Pointer checked = is_slow ? Open(name.Path()) : io;
-    std::future<void> reading = std::async(is_slow ? std::launch::async : std::launch::deferred,
+    const bool is_gzip = Extension(path) == ".nii.gz";
+    if (is_gzip && InflateNifti(*io, volume.value_or(0), image)) return image;
+    // Checking a compressed file takes another pass over it, so the two run side by side.
+    const itk::ImageIOBase::Pointer checked = is_gzip ? Open(name.Path()) : io;
+    std::future<void> reading = std::async(is_gzip ? std::launch::async : std::launch::deferred,
                                            [&] { ReadVolume(*io, volume.value_or(0), image); });
     RequireComplete(*checked);
     reading.get();

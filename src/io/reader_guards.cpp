@@ -3,7 +3,6 @@
 #include <gdcmImageRegionReader.h>
 #include <itkMetaDataObject.h>
 #include <tiffio.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -19,30 +18,23 @@
 #include "core/extension.h"
 #include "core/require.h"
 #include "io/byte_reader.h"
+#include "io/gzip.h"
 
 namespace voxcl {
 namespace fs = std::filesystem;
 namespace {
 
-// zlib reads plain files too.
-std::unique_ptr<gzFile_s, int (*)(gzFile)> OpenPerhapsCompressed(const fs::path& path) {
-  return {gzopen(path.string().c_str(), "rb"), gzclose};
-}
-
 // ITK's reader takes 1 for such a spacing.
 void RequireNiftiSpacing(const fs::path& path) {
-  constexpr std::size_t kHeaderBytes = 348;
   constexpr std::size_t kLengthsAt = 40;
   constexpr std::size_t kSpacingsAt = 76;
-  std::array<char, kHeaderBytes> header{};
-  if (const auto file = OpenPerhapsCompressed(path))
-    gzread(file.get(), header.data(), kHeaderBytes);
+  NiftiHeader header = ReadNiftiHeader(path);
   const bool swapped = header[0] == 0;
   const auto load = [&](auto value, std::size_t at) {
     if (swapped) std::reverse(&header[at], &header[at + sizeof value]);
     return ByteReader::Load<decltype(value)>(&header[at]);
   };
-  if (load(std::uint32_t(), 0) != kHeaderBytes) return;
+  if (load(std::uint32_t(), 0) != header.size()) return;
   const int axes = std::min<int>(load(std::int16_t(), kLengthsAt), 3);
   for (int axis = 1; axis <= axes; ++axis) {
     const float spacing = load(float(), kSpacingsAt + axis * sizeof spacing);
@@ -70,22 +62,14 @@ bool IsCompleteNifti(const itk::ImageIOBase& io) {
   fs::path data = io.GetFileName();
   if (Extension(data) == ".hdr")
     data.replace_extension(data.extension() == ".hdr" ? ".img" : ".IMG");
-  const auto file = OpenPerhapsCompressed(data);
-  if (!file) return true;
+  if (!std::ifstream(data)) return true;
   constexpr double kBitsPerByte = 8;
   const bool vector = io.GetPixelType() == itk::IOPixelEnum::VECTOR;
   const auto values =
       static_cast<double>(vector ? io.GetImageSizeInComponents() : io.GetImageSizeInPixels());
   const double end =
       NiftiField(io, "vox_offset") + values * NiftiField(io, "bitpix") / kBitsPerByte;
-  const bool has_all =
-      gzseek(file.get(), static_cast<z_off_t>(end) - 1, SEEK_SET) >= 0 && gzgetc(file.get()) >= 0;
-  // Only past the last byte does zlib compare the checksum.
-  gzgetc(file.get());
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  Require(status != Z_DATA_ERROR, "its compressed data is damaged");
-  return has_all;
+  return static_cast<double>(IsGzip(data) ? GzipReader(data).Skip() : fs::file_size(data)) >= end;
 }
 
 bool IsCompleteTiff(const itk::ImageIOBase& io) {
@@ -126,6 +110,16 @@ bool IsCompleteDicom(const itk::ImageIOBase& io) {
 }
 
 }  // namespace
+
+NiftiHeader ReadNiftiHeader(const fs::path& path) {
+  NiftiHeader header{};
+  if (IsGzip(path)) {
+    GzipReader(path).Read(header);
+  } else {
+    std::ifstream(path, std::ios::binary).read(header.data(), header.size());
+  }
+  return header;
+}
 
 double NiftiField(const itk::ImageIOBase& io, const char* name) {
   std::string text = "0";

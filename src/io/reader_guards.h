@@ -3,6 +3,7 @@
 #include <itkImageIOBase.h>
 #include <tiffio.h>
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -12,6 +13,10 @@
 namespace voxcl {
 
 inline constexpr const char* kCutShort = "its pixel data is cut short or damaged";
+
+/// The start of a NIfTI file that may be compressed. What is missing is zero.
+using NiftiHeader = std::array<char, 348>;
+NiftiHeader ReadNiftiHeader(const std::filesystem::path& path);
 
 /// A number in the header that has been read, or 0.
 double NiftiField(const itk::ImageIOBase& io, const char* name);

@@ -60,7 +60,7 @@ bool IsPlacedAlike(const Grid& a, const Grid& b) {
          alike(a.direction, b.direction, 0) && alike(a.direction, b.direction, 3);
 }
 
-// A .nii.gz file is written plain and compressed afterwards, so in pieces and on all cores.
+// A .nii.gz file is written plain and compressed afterwards, so that it can come in pieces.
 std::filesystem::path PlainPath(const StagedFile& file) {
   return Extension(file.Path()) == ".nii.gz" ? file.Path().replace_extension() : file.Path();
 }

@@ -9,7 +9,8 @@ find_package(ITK 5.2 CONFIG REQUIRED COMPONENTS ${VOXCL_ITK_MODULES})
 # This registers their readers and writers, and changes the include paths of this folder only.
 include(${ITK_USE_FILE})
 find_package(TIFF REQUIRED)
-find_package(ZLIB REQUIRED)
+find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
 
 set(file_sources
   dicom_probe.cpp dicom_series.cpp find_images.cpp find_raw_pixels.cpp grow_file.cpp gzip.cpp
@@ -23,9 +24,10 @@ voxcl_library(voxcl_itk itk voxcl/itk/export.h)
 
 # An installed package finds ITK's headers where it finds ITK (cmake/voxclConfig.cmake.in).
 target_include_directories(voxcl_itk SYSTEM PUBLIC "$<BUILD_INTERFACE:${ITK_INCLUDE_DIRS}>")
+target_include_directories(voxcl_itk SYSTEM PRIVATE ${ISAL_INCLUDE_DIR})
 target_link_libraries(voxcl_itk
   PUBLIC voxcl::voxcl "$<BUILD_INTERFACE:${ITK_LIBRARIES}>"
-  PRIVATE ${VOXCL_HEADER_LIBRARIES} fmt::fmt OpenMP::OpenMP_CXX TIFF::TIFF ZLIB::ZLIB)
+  PRIVATE ${VOXCL_HEADER_LIBRARIES} fmt::fmt OpenMP::OpenMP_CXX TIFF::TIFF ${ISAL_LIBRARY})
 target_precompile_headers(voxcl_itk PRIVATE <filesystem> <fmt/ranges.h> <itkImageIOBase.h> <regex>)
 
 # GCC sees an overrun in a branch of ITK's headers that 2D images never take.
