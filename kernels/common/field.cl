@@ -14,7 +14,24 @@ INLINE Triple GatherInterleaved(global const float* field, Layout layout, intN x
                   DIMENSION == 3 ? GATHER(float, field + 2, at) : (floatN)0.0f};
 }
 
+#if LANES == 16
+// Three loads and some shuffles, in place of 48 loads.
+INLINE Triple Deinterleave(global const float* vectors) {
+  const floatN a = LOAD(vectors), b = LOAD(vectors + LANES);
+  if (DIMENSION == 2)
+    return (Triple){(floatN)(a.even, b.even), (floatN)(a.odd, b.odd), (floatN)0.0f};
+  const floatN c = LOAD(vectors + 2 * LANES);
+  return (Triple){(floatN)(a.s0369, a.scf, b.s258b, b.se, c.s147a, c.sd),
+                  (floatN)(a.s147a, a.sd, b.s0369, b.scf, c.s258b, c.se),
+                  (floatN)(a.s258b, a.se, b.s147a, b.sd, c.s0369, c.scf)};
+}
+#endif
+
 INLINE Triple LoadInterleaved(global const float* field, Layout layout, int x, int y, int z) {
+#if LANES == 16
+  if (x + LANES <= layout.size.x)
+    return Deinterleave(field + RowStart(layout, y, z) + (long)x * DIMENSION);
+#endif
   return GatherInterleaved(field, layout, ClampIndex(x + LANE_NUMBERS, layout.size.x - 1), y, z);
 }
 

@@ -60,6 +60,15 @@
 #define RINT(value) rint(value)
 #endif
 
+// Fetches into a CPU's second cache, from any address, also outside a buffer.
+#if VENDOR_EXTENSIONS && LANES == 16 && (defined(__x86_64__) || defined(__aarch64__))
+#define CAN_PREFETCH 1
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#else
+#define CAN_PREFETCH 0
+#define PREFETCH(address)
+#endif
+
 #define CONVERT(type, value) JOIN(convert_, VECTOR(type))(value)
 #define REINTERPRET(type, value) JOIN(as_, VECTOR(type))(value)
 

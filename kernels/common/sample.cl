@@ -117,9 +117,22 @@ INLINE realN Blend(realN a, realN b, realN t) {
   return INTEGER_PIXEL ? fma(t, b - a, a) : LERP(a, b, t);
 }
 
+// A CPU fills a vector with one load for each lane, so fetching both columns halves its loads.
+#define LOADS_PAIRS (LANES == 16 && BLEND_X && VOXEL_STRIDE == 1)
+#define FOUR_PAIRS(from, at)                                                             \
+  vload2(0, (from) + (at).s0), vload2(0, (from) + (at).s1), vload2(0, (from) + (at).s2), \
+      vload2(0, (from) + (at).s3)
+
 INLINE realN SampleRow(global const PIXEL* image, offsetN at, realN fraction) {
+#if LOADS_PAIRS
+  const pixelN low = (pixelN)(FOUR_PAIRS(image, at.lo.lo), FOUR_PAIRS(image, at.lo.hi));
+  const pixelN high = (pixelN)(FOUR_PAIRS(image, at.hi.lo), FOUR_PAIRS(image, at.hi.hi));
+  return Blend(ToReal((pixelN)(low.even, high.even)), ToReal((pixelN)(low.odd, high.odd)),
+               fraction);
+#else
   const realN left = ToReal(GATHER(PIXEL, image, at));
   return BLEND_X ? Blend(left, ToReal(GATHER(PIXEL, image + VOXEL_STRIDE, at)), fraction) : left;
+#endif
 }
 
 // For a place that KeepInside would not move.

@@ -49,12 +49,25 @@ INLINE pixelN SampleNearest(global const PIXEL* image, Layout layout, intN x, in
   return GATHER(PIXEL, image, at);
 }
 
+// A CPU's own prefetcher cannot follow turned rows, so each brick fetches for the next along x,
+// whose input lies `ahead`. One corner a look-up is enough, since neighbours fetch the others.
+INLINE void PrefetchNextBrick(global const PIXEL* input, Layout layout, intN x, intN y, intN z,
+                              long ahead) {
+#if CAN_PREFETCH && !THROUGH_FIELD
+  OFFSET at[LANES];
+  STORE(OffsetOf(layout, x, y, z), at);
+#pragma unroll
+  for (int lane = 0; lane < LANES; ++lane) PREFETCH(input + ahead + at[lane]);
+#endif
+}
+
 INLINE resultN ResampleAt(global const PIXEL* input, Sampler sampler, longN px, longN py, longN pz,
-                          RESULT fill) {
+                          long ahead, RESULT fill) {
   const int4 size = sampler.layout.size;
   const intN x = WholePart(px), y = WholePart(py), z = WholePart(pz);
   const intN inside = IsWithin(x, size.x) & IsWithin(y, size.y) & IsWithin(z, size.z);
   if (!ANY(inside)) return fill;
+  PrefetchNextBrick(input, sampler.layout, x & inside, y & inside, z & inside, ahead);
   const Place place = {Split(px), Split(py), Split(pz)};
 #if METHOD == COPY
   const resultN value = SampleNearest(input, sampler.layout, x, y, z);
@@ -72,11 +85,25 @@ INLINE longN PositionOf(long4 row, int x, int y, int z) {
   return row.x * CONVERT(long, LANE_NUMBERS) + (row.x * x + row.y * y + row.z * z + row.w);
 }
 
+// In values of the input.
+INLINE long StepToNextBrick(FixedPointMap map, Layout input) {
+  const long4 voxels =
+      (long4)(map.rows[0].x, map.rows[1].x, map.rows[2].x, 0) * (long)LANES >> FRACTION_BITS;
+  return voxels.x + voxels.y * input.row_pitch + voxels.z * input.slice_pitch;
+}
+
 // A shift that is longer than any axis, or not a number, leads outside.
 INLINE longN Shifted(longN position, floatN voxels) {
   const float longest = 0x1p30f;
   const floatN safe = fabs(voxels) < longest ? voxels : (floatN)-longest;
+#if LANES == 1
   return position + CONVERT(long, safe * 0x1p32f);
+#else
+  // Most CPUs convert vectors of floats to ints only.
+  const intN whole = CONVERT(int, safe);
+  const intN part = CONVERT(int, (safe - CONVERT(float, whole)) * 0x1p31f);
+  return position + (CONVERT(long, whole) << FRACTION_BITS) + (CONVERT(long, part) << 1);
+#endif
 }
 
 // Whether both ends of a run of SLICES steps, and so all of it, lie between two voxels of an axis.
@@ -87,7 +114,7 @@ INLINE intN StaysInterior(longN position, long step, int size, int blend) {
 
 // Most runs are clear of the input's edges, and need no tests. Returns whether this one is.
 INLINE bool ResampleInterior(global const PIXEL* input, Sampler sampler, longN px, longN py,
-                             longN pz, long4 step, global RESULT* output, long pitch) {
+                             longN pz, long4 step, global RESULT* output, long pitch, long ahead) {
   const int4 size = sampler.layout.size;
   const intN interior = StaysInterior(px, step.x, size.x, BLEND_X) &
                         StaysInterior(py, step.y, size.y, sampler.blend.y) &
@@ -95,8 +122,10 @@ INLINE bool ResampleInterior(global const PIXEL* input, Sampler sampler, longN p
   if (!sampler.blend.z || ANY(interior == 0)) return false;
   UNROLL_ON_GPU
   for (int slice = 0; slice < SLICES; ++slice, px += step.x, py += step.y, pz += step.z) {
-    const realN value = BlendCorners(input, sampler, Split(px), Split(py), Split(pz));
-    STORE(ToResult(value), output + slice * pitch);
+    const Coordinate x = Split(px), y = Split(py), z = Split(pz);
+    PrefetchNextBrick(input, sampler.layout, x.cell, y.cell, z.cell, ahead);
+    PREFETCH(output + slice * pitch + LANES + (LANES - 1));  // The end of the next brick's row.
+    STORE(ToResult(BlendCorners(input, sampler, x, y, z)), output + slice * pitch);
   }
   return true;
 }
@@ -114,6 +143,7 @@ kernel void Resample(global const PIXEL* restrict input, long input_start, Sampl
   const int z_step = get_local_size(2);
   if (x >= size.x || first_z >= size.z) return;
   const long4 step = (long4)(map.rows[0].z, map.rows[1].z, map.rows[2].z, 0) * (long)z_step;
+  const long ahead = StepToNextBrick(map, sampler.layout);
 
   for (int y = first_y; y < min(first_y + ROWS, size.y); ++y) {
     longN px = PositionOf(map.rows[0], x, y, first_z);
@@ -122,7 +152,8 @@ kernel void Resample(global const PIXEL* restrict input, long input_start, Sampl
 #if METHOD == LINEAR && !THROUGH_FIELD
     if (x + LANES <= size.x && first_z + (SLICES - 1) * z_step < size.z &&
         ResampleInterior(input, sampler, px, py, pz, step,
-                         output + RowStart(layout, y, first_z) + x, z_step * layout.slice_pitch)) {
+                         output + RowStart(layout, y, first_z) + x, z_step * layout.slice_pitch,
+                         ahead)) {
       continue;
     }
 #endif
@@ -130,9 +161,9 @@ kernel void Resample(global const PIXEL* restrict input, long input_start, Sampl
 #if THROUGH_FIELD
       const Triple shift = Transform(to_voxels, LoadInterleaved(field, field_layout, x, y, z));
       const resultN value = ResampleAt(input, sampler, Shifted(px, shift.x), Shifted(py, shift.y),
-                                       Shifted(pz, shift.z), fill);
+                                       Shifted(pz, shift.z), ahead, fill);
 #else
-      const resultN value = ResampleAt(input, sampler, px, py, pz, fill);
+      const resultN value = ResampleAt(input, sampler, px, py, pz, ahead, fill);
 #endif
       STORE_UP_TO(RESULT, value, output + RowStart(layout, y, z) + x, size.x - x);
       px += step.x, py += step.y, pz += step.z;

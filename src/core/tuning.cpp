@@ -52,7 +52,7 @@ constexpr std::array kSettings{
     Setting{"warp_group_x", &Tuning::warp_group_x, 32, 16},
     Setting{"warp_group_y", &Tuning::warp_group_y, 8, 1},
     Setting{"warp_rows", &Tuning::warp_rows, 1, 1},
-    Setting{"warp_slices", &Tuning::warp_slices, 8, 4},
+    Setting{"warp_slices", &Tuning::warp_slices, 8, 1},
     // The same for demons.
     Setting{"demons_group_x", &Tuning::demons_group_x, 32, 1},
     Setting{"demons_group_y", &Tuning::demons_group_y, 8, 1},
