@@ -24,6 +24,7 @@ add_library(voxcl
   core/device_image.cpp
   core/device_list.cpp
   core/host_memory.cpp
+  core/host_pages.cpp
   core/image.cpp
   core/image_stream.cpp
   core/interruption.cpp

@@ -34,6 +34,17 @@ TEST_P(Pieces, TiledRotationsKeepEveryBit) {
   }
 }
 
+TEST_P(Pieces, FaultingInAnOutputChangesNoPixel) {
+  const Image image = RandomImage({{{173, 157, 131}}}, 4);
+  const RotationOptions options{{11, 23, 37}};
+  const Image expected = Rotation(Open({{"fault_threads", 0}}), options).Run(image);
+  // In place, the pages are faulted in while they are still the input.
+  Image in_place = ImageSource(ImageView(image)).Read(image.GetGrid().Whole());
+  Rotation(Open({{"fault_threads", 4}, {"zero_copy", 0}}), options)
+      .Run(ImageView(in_place), in_place.MutableView());
+  EXPECT_TRUE(SameBits(in_place, expected));
+}
+
 TEST_P(Pieces, CubicTilesHaveNoSeams) {
   const Image image = RandomImage({{{113, 97, 101}}}, 3);
   const RotationOptions options{{11, 23, 37}, Interpolation::kCubic};

@@ -4,12 +4,9 @@
 #include <limits>
 #include <new>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 #include "core/affine.h"
 #include "core/arithmetic.h"
+#include "core/host_pages.h"
 #include "core/operands.h"
 #include "core/pixel_traits.h"
 #include "core/regions.h"
@@ -63,10 +60,7 @@ void ValidatePitch(const char* name, std::size_t pitch, std::size_t least, Pixel
 void* AllocatePixels(const ImageFormat& format) {
   format.Validate();
   void* pixels = ::operator new(format.Bytes(), kPageAlignment);
-#ifdef __linux__
-  // Faulting in small pages takes longer than the transfer that fills them. This is only a hint.
-  madvise(pixels, format.Bytes(), MADV_HUGEPAGE);
-#endif
+  PreferLargePages(pixels, format.Bytes());
   return pixels;
 }
 

@@ -127,6 +127,8 @@ OutputPiece::OutputPiece(const Device& device, const ImageTarget& target, const 
     shared_.emplace(device, target.InMemory()->Part(box), "the output");
   } else {
     copy_.emplace(device, target.Format().Part(computed).Packed());
+    if (target.InMemory())
+      warmer_.emplace(target.InMemory()->Part(box), device.GetRuntime().GetTuning().fault_threads);
   }
 }
 
@@ -175,8 +177,8 @@ void RunInPieces(const Device& device, const LocalFilter& filter, const ImageSou
   const auto run = [&](const Region& piece, const Allowance& /*allowance*/) {
     RequireApart(runtime, input, output, piece);
     const Region box = box_of(piece);
-    const InputPiece source(device, input, box);
     const OutputPiece target(device, output, piece, box);
+    const InputPiece source(device, input, box);
     filter.run(source.OnDevice(), target.OnDevice(), box);
     target.Deliver();
   };

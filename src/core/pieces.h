@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/budget.h"
+#include "core/host_pages.h"
 #include "core/image_part.h"
 #include "core/operands.h"
 #include "core/transfer.h"
@@ -52,7 +53,7 @@ struct AnyPiece {
 };
 
 /// An InputPiece's counterpart for an output. Kernels fill `computed`, which holds `box` and may
-/// have a margin.
+/// have a margin. Made before the inputs travel, it readies the target's memory meanwhile.
 class OutputPiece {
  public:
   static Demand DemandOf(const Runtime& runtime, const ImageTarget& target, const Region& box,
@@ -72,6 +73,7 @@ class OutputPiece {
   const ImageTarget& target_;
   Region box_;
   Region inner_;
+  std::optional<PageWarmer> warmer_;
   std::optional<HostOperand> shared_;
   std::optional<DeviceImage> copy_;
 };

@@ -24,6 +24,8 @@ constexpr std::array kSettings{
     // The size of one pinned staging slot, and the most threads that fill it.
     Setting{"staging_kib", &Tuning::staging_kib, 16384, 16384},
     Setting{"copy_threads", &Tuning::copy_threads, 12, 12},
+    // The most threads that fault in a host output while the device works.
+    Setting{"fault_threads", &Tuning::fault_threads, 4, 0, 0},
     // The work in one launch for each compute unit, where a step is one bilinear look-up. Some
     // systems reset a GPU whose launch lasts two seconds, and this takes a fraction of one.
     Setting{"launch_steps", &Tuning::launch_steps, 1U << 28U, 1U << 26U},

@@ -15,6 +15,7 @@ struct Tuning {
   std::size_t zero_copy = 0;
   std::size_t staging_kib = 0;
   std::size_t copy_threads = 0;
+  std::size_t fault_threads = 0;
   std::size_t launch_steps = 0;
   std::size_t wide_index = 0;
   std::size_t vendor_extensions = 0;

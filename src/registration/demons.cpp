@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/host_pages.h"
 #include "core/paced_progress.h"
 #include "core/require.h"
 #include "registration/demons_plan.h"
@@ -141,9 +142,10 @@ void Demons::RequireRoom(const ImageFormat& fixed, const ImageFormat& moving) co
 
 Image Demons::Run(const ImageView& fixed, const ImageView& moving) const {
   RequireRoom(fixed.format, moving.format);
+  Image field(FieldFormat(fixed.format.grid));
+  const PageWarmer warmer(field.MutableView(), device_.GetRuntime().GetTuning().fault_threads);
   const HostOperand fixed_operand(device_, fixed, kFixed);
   const HostOperand moving_operand(device_, moving, kMoving);
-  Image field(FieldFormat(fixed.format.grid));
   DemonsRun(device_, options_, fixed_operand.OnDevice(), moving_operand.OnDevice())
       .Solve()
       .GetField(field.MutableView());

@@ -92,18 +92,16 @@ class Tiler {
   }
 
   AnyPiece Fetch(const Region& box, bool keeps) {
-    if (!keeps) {
-      kept_.reset();
-      return AnyPiece::Of(device_, input_, box);
-    }
+    if (!keeps) return AnyPiece::Of(device_, input_, box);
     if (!kept_) kept_ = AnyPiece::Of(device_, input_, needed_);
     return {kept_->part.Part(RelativeTo(needed_, box))};
   }
 
   void Resample(const Region& tile, bool keeps) {
     const Region box = BoxOf(tile, keeps);
-    const AnyPiece input = Fetch(box, keeps);
+    if (!keeps) kept_.reset();
     if (target_ == nullptr) {
+      const AnyPiece input = Fetch(box, keeps);
       Launch(input.part, box, ImagePart(*resident_).Part(tile), tile);
       // The driver frees a tile's buffers only when its work is over.
       if (tile != whole_) runtime_.Finish();
@@ -112,6 +110,7 @@ class Tiler {
     RequireApart(runtime_, std::get<ImageSource>(input_), *target_, tile);
     if (field_) RequireApart(runtime_, std::get<ImageSource>(*field_), *target_, tile);
     const OutputPiece output(device_, *target_, tile, tile);
+    const AnyPiece input = Fetch(box, keeps);
     Launch(input.part, box, output.OnDevice(), tile);
     output.Deliver();
   }

@@ -15,6 +15,9 @@ namespace voxcl {
 /// open until the process ends. Throws DeviceNotFound.
 VOXCL_ITK_EXPORT const Device& DefaultFilterDevice();
 
+/// Asks the system to back a filter's new output with large pages, which it faults in faster.
+VOXCL_ITK_EXPORT void PrepareFilterOutput(void* pixels, std::size_t bytes);
+
 /// What all of voxcl's ITK filters add to the ITK class that they derive from.
 template <class TParent>
 class DeviceFilter : public TParent {
@@ -34,6 +37,12 @@ class DeviceFilter : public TParent {
     const bool whole = output.GetRequestedRegion() == output.GetLargestPossibleRegion();
     TParent::GenerateOutputInformation();
     if (whole) output.SetRequestedRegionToLargestPossibleRegion();
+  }
+
+  void AllocateOutputs() override {
+    TParent::AllocateOutputs();
+    auto& pixels = *this->GetOutput()->GetPixelContainer();
+    PrepareFilterOutput(pixels.GetBufferPointer(), pixels.Size() * sizeof pixels[0]);
   }
 
   /// Runs `work`, and turns voxcl's exceptions into the one that ITK programs catch.
