@@ -62,7 +62,6 @@ def run_astra(work: Workload, stack: Array, repeats: int) -> Run:
 def run_rtk(work: Workload, stack: Array) -> Run:
     import itk
 
-    image_type = itk.Image[itk.F, 3]
     projections = itk.image_from_array(stack)
     projections.SetSpacing([work.pixel] * 3)
     projections.SetOrigin(centred_origin(work.stack, work.pixel))
@@ -72,7 +71,7 @@ def run_rtk(work: Workload, stack: Array) -> Run:
     volume = itk.image_from_array(np.zeros(work.volume, np.float32))
     volume.SetSpacing([work.voxel] * 3)
     volume.SetOrigin(centred_origin(work.volume, work.voxel))
-    fdk = itk.RTK.FDKConeBeamReconstructionFilter[image_type].New()
+    fdk = itk.RTK.FDKConeBeamReconstructionFilter.New()
     fdk.SetInput(0, volume)
     fdk.SetInput(1, projections)
     fdk.SetGeometry(geometry)
