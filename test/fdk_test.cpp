@@ -100,6 +100,21 @@ TEST_P(FdkTest, MatchesReferenceWhereAVoxelSpansManyPixels) {
   EXPECT_LT(ErrorAgainstReference(Open(), scan), kExact);
 }
 
+// The CPU kernel has a loop for voxels about one row apart. These overshoot the detector's ends.
+TEST_P(FdkTest, MatchesReferenceNearTheDetectorsResolution) {
+  const Device device = Open();
+  for (const double upwards : {1.0, -1.0}) {
+    for (const double voxel : {0.55, 0.638, 0.72}) {
+      Scan scan;
+      scan.detector = Grid::Centred({67, 71, 1}, {2.3, 1, 1});
+      scan.detector.direction[4] = upwards;
+      scan.detector.origin[1] *= upwards;
+      scan.volume = Grid::Centred({13, 131, 11}, {4, voxel, 4});
+      EXPECT_LT(ErrorAgainstReference(device, scan), kExact) << upwards << " " << voxel;
+    }
+  }
+}
+
 // The CPU kernel has a loop for each range of drift across columns, and of span across rows.
 TEST_P(FdkTest, MatchesReferenceAtEveryDegreeOfTilt) {
   const Device device = Open();

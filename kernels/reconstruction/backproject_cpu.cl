@@ -4,7 +4,7 @@
 // stay in cache. The lanes of a vector run along such a column. Views are stored by columns, so
 // LANES voxels read one short window of a few detector columns.
 
-#include "reconstruction/row_window.cl"
+#include "reconstruction/column_pair.cl"
 
 #define VECTORS (RUN / LANES)
 
@@ -17,35 +17,25 @@
 INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow shadow, bool wide,
                        int vectors, float16 sums[VECTORS]) {
   if (!(shadow.u >= layout.first.x && shadow.u < layout.last.x)) return;
-  const float column = FLOOR(shadow.u);
+  const float column = FLOOR(shadow.u), step = shadow.v_step;
   global const float* left = view + (int)column * layout.pitch.x;
-  global const float* right = left + layout.pitch.x;
   const float right_weight = shadow.weight * (shadow.u - column);
-  const float left_weight = shadow.weight - right_weight;
+  const ColumnPair pair = {left, left + layout.pitch.x, shadow.weight - right_weight, right_weight};
 
+  if (!HAVE_AVX512 && !wide && fabs(fabs(step) - 1) < MOST_OFF_STEP)
+    return AddInStep(pair, layout, shadow.first_v, step, vectors, sums);
   float16 y = convert_float16(LANE_NUMBERS);
 #if IN_HALVES
-  if (!wide && fabs(shadow.v_step) < MOST_DENSE_STEP) {
-    const float2 weights = (float2)(left_weight, right_weight);
+  if (!wide && fabs(step) < MOST_DENSE_STEP) {
     for (int vector = 0; vector < vectors; ++vector, y += LANES) {
-      const float16 v =
-          ClampToView(shadow.first_v + y * shadow.v_step, layout.first.y, layout.last.y);
-      sums[vector] += (float16)(SampleDense(left, right, weights, v.lo),
-                                SampleDense(left, right, weights, v.hi));
+      const float16 v = ClampToView(shadow.first_v + y * step, layout.first.y, layout.last.y);
+      sums[vector] += (float16)(SampleDense(pair, v.lo), SampleDense(pair, v.hi));
     }
     return;
   }
 #endif
-  for (int vector = 0; vector < vectors; ++vector, y += LANES) {
-    const WindowRows at = FindRows(shadow.first_v + y * shadow.v_step, layout);
-    float16 window[4];
-#pragma unroll
-    for (int part = 0; part < (wide ? 4 : 2); ++part) {
-      const int row = PartStart(at, wide, part);
-      window[part] = left_weight * LOAD(left + row) + right_weight * LOAD(right + row);
-    }
-    sums[vector] += Interpolate(window, wide, at);
-  }
+  for (int vector = 0; vector < vectors; ++vector, y += LANES)
+    sums[vector] += SampleWindow(pair, layout, shadow.first_v + y * step, wide);
 }
 
 // The lanes drift by less than a column, so three columns hold them all. There is no branch.

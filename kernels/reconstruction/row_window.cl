@@ -78,27 +78,6 @@ INLINE float16 Interpolate(const float16 window[4], bool wide, WindowRows at) {
   return lower + at.fraction * (Pick(window, wide, at.rows + 1) - lower);
 }
 
-#if IN_HALVES
-// The most rows from one lane to the next for which eight lanes stay within eight rows.
-#define MOST_DENSE_STEP 0.99f
-
-// Such lanes need one permute for each of their two rows.
-INLINE float8 SampleDense(global const float* left, global const float* right, float2 weights,
-                          float8 v) {
-  const float8 whole = FLOOR(v);
-  const int8 rows = convert_int8(whole);
-  const int start = min(rows.s0, rows.s7);
-  float8 picked[2];
-#pragma unroll
-  for (int up = 0; up < 2; ++up) {
-    const float8 window =
-        weights.x * vload8(0, left + start + up) + weights.y * vload8(0, right + start + up);
-    picked[up] = PickOfEight(window, rows - start);
-  }
-  return picked[0] + (v - whole) * (picked[1] - picked[0]);
-}
-#endif
-
 INLINE void LoadWindow(global const float* column, WindowRows at, bool wide, float16 window[4]) {
 #pragma unroll
   for (int part = 0; part < (wide ? 4 : 2); ++part)
