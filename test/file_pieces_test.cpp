@@ -125,7 +125,7 @@ TEST(FilePieces, FilesFromOtherCompressorsAreRead) {
   }
 }
 
-TEST(FilePieces, AFlippedBitInACompressedFileIsRefused) {
+TEST(FilePieces, AFlippedBitOrALostChecksumInACompressedFileIsRefused) {
   const Scratch scratch;
   WriteImage(RandomImage({{{61, 53, 47}}, PixelType::kUInt8}, 6), scratch / "a.nii.gz");
   const std::string whole = ReadText(scratch / "a.nii.gz");
@@ -135,6 +135,8 @@ TEST(FilePieces, AFlippedBitInACompressedFileIsRefused) {
     WriteText(scratch / "a.nii.gz", damaged);
     EXPECT_REFUSED(ReadImage(scratch / "a.nii.gz"), FileError, "damaged");
   }
+  WriteText(scratch / "a.nii.gz", whole.substr(0, whole.size() - 8));
+  EXPECT_REFUSED(ReadImage(scratch / "a.nii.gz"), FileError, "cut short");
 }
 
 TEST(FilePieces, AFailureLeavesTheOldFile) {

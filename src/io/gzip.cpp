@@ -99,7 +99,9 @@ std::size_t GzipReader::Read(std::span<char> bytes) {
     state_->next_out = Bytes(&bytes[done]);
     state_->avail_out = wanted;
     Require(isal_inflate(state_.get()) == ISAL_DECOMP_OK, "its compressed data is damaged");
-    if (starved && state_->avail_out == wanted) break;
+    // Without its end, a stream has no checksum to vouch for it.
+    Require(!starved || state_->avail_out < wanted || state_->block_state == ISAL_BLOCK_FINISH,
+            "its compressed data is cut short or damaged");
     done += wanted - state_->avail_out;
   }
   return done;

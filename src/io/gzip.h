@@ -26,7 +26,7 @@ class GzipReader {
   GzipReader(const GzipReader&) = delete;
   GzipReader& operator=(const GzipReader&) = delete;
 
-  /// Returns how many bytes it read, which is fewer only where the file ends.
+  /// Returns how many bytes it read, which is fewer only past the last member.
   std::size_t Read(std::span<char> bytes);
 
   /// The same without keeping them. Checksums are compared only past the last byte.
