@@ -93,13 +93,14 @@ class Geometry:
         These give the detector's pixels too, and volumes then lie in ASTRA's coordinates. ASTRA
         indexes a sinogram by row, view and column, so pass `sinogram.transpose(1, 0, 2)`.
         """
-        given = vectors if isinstance(vectors, dict) else {"type": "cone_vec", "Vectors": vectors}
-        if given.get("type") != "cone_vec":
+        if not isinstance(vectors, dict):
+            return cls.from_astra({"type": "cone_vec", "Vectors": vectors})
+        if vectors.get("type") != "cone_vec":
             raise InvalidArgument(
-                f"the geometry is {given.get('type')!r}, not 'cone_vec'; see astra.geom_2vec"
+                f"the geometry is {vectors.get('type')!r}, not 'cone_vec'; see astra.geom_2vec"
             )
-        rows = rows_of(given["Vectors"], 12, "the vectors").copy()
-        counts = [given.get(name) for name in ("DetectorColCount", "DetectorRowCount")]
+        rows = rows_of(vectors["Vectors"], 12, "the vectors").copy()
+        counts = [vectors.get(name) for name in ("DetectorColCount", "DetectorRowCount")]
         return cls._of(_core.VectorScan(rows).views().rows(), rows, *filter(None, counts))
 
     def write(self, path: str | os.PathLike[str]) -> None:
