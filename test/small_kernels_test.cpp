@@ -17,14 +17,17 @@ TEST_P(SmallKernels, Fdk) {
     double voxel;
     FftEngine engine;
     PixelType type;
+    std::size_t rows = 9;
   };
-  // Upright, slanted, and with shadows too large for local memory or for a window.
+  // Upright, a row to a voxel, slanted, and with shadows too large for local memory or a window.
   for (const Case& each : {Case{0, 1, FftEngine::kClFft, PixelType::kFloat32},
+                           Case{0, 0.78, FftEngine::kClFft, PixelType::kFloat32, 23},
                            Case{100, 1, FftEngine::kVkFft, PixelType::kInt16},
                            Case{0, 12, FftEngine::kClFft, PixelType::kUInt8}}) {
     const Device device = Open({{"fdk_batch_views", 2}, {"fdk_group_z", 4}, {"fdk_run", 16}});
     const ScanGeometry geometry = CircularScan({300, 400, 10, 0, each.roll}, 3);
-    const Image projections = RandomImage({Grid::Centred({19, 9, 3}, {1, 1, 1}), each.type}, 1);
+    const Image projections =
+        RandomImage({Grid::Centred({19, each.rows, 3}, {1, 1, 1}), each.type}, 1);
     const Grid volume = Grid::Centred({17, 19, 5}, {each.voxel, each.voxel, each.voxel});
     FdkOptions options;
     options.fft = each.engine;
