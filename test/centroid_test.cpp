@@ -233,6 +233,26 @@ TEST(FindSpots, IsNotMisledByHotPixelsOrUnevenLight) {
               ElementsAre(PixelPoint{10, 9}, PixelPoint{40, 9}));
 }
 
+TEST(FindSpots, TakesNoClumpOfStrayPhotonsForASpot) {
+  const Device device;
+  const ImageFormat format{{{211, 173, 1}}};
+  const std::vector<PixelPoint> centres{{40, 50}, {170, 51}, {100, 130}};
+  std::mt19937 random(5);
+  const auto counted = [&](double peak, double rate) {
+    std::vector<double> values = Values(SpotFrame(format, centres, 1.5, peak, rate));
+    for (double& value : values) value = std::poisson_distribution(value)(random);
+    return FromValues(format, values);
+  };
+  for (const double rate : {0.02, 0.1, 0.4, 0.7, 1.0, 2.0}) {
+    SCOPED_TRACE(rate);
+    const std::vector<PixelPoint> found = FindSpots(device, counted(20, rate), {6}).positions;
+    ASSERT_EQ(found.size(), centres.size());
+    for (std::size_t at = 0; at < found.size(); ++at)
+      EXPECT_THAT(found[at], Pointwise(DoubleNear(1), centres[at]));
+    EXPECT_REFUSED(FindSpots(device, counted(0, rate), {6}), InvalidArgument, "no spots");
+  }
+}
+
 TEST(Centroid, ADarkStackThatEqualsTheFrameLeavesNothing) {
   const auto level = [](std::size_t frames) {
     return SpotFrame({{{20, 20, frames}}, PixelType::kInt32}, {}, 1, 0, 101);

@@ -2,6 +2,7 @@
 
 #include <voxcl/resampler.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -82,6 +83,39 @@ float NoiseFloor(Pixels heights) {
   return std::max(one_below + kSigmas * sigma, 0.0F);
 }
 
+/// A fair sample of the noise: a pixel's own is independent of its neighbours', but a spot is not.
+Pixels AmongDimNeighbours(const Pixels& heights, const Size3& size) {
+  Pixels around(heights.size());
+  for (std::size_t pixel = 0; pixel < heights.size(); ++pixel)
+    ForNeighbours(pixel, size, [&](std::size_t near) { around[pixel] += heights[near]; });
+  Pixels sample = around;
+  const float dim = Quantile(sample, 0.5);
+  sample.clear();
+  for (std::size_t pixel = 0; pixel < heights.size(); ++pixel) {
+    if (around[pixel] <= dim) sample.push_back(heights[pixel]);
+  }
+  return sample;
+}
+
+// The noise of a few photons a pixel reaches far higher than its lower values tell. This is Cornish
+// and Fisher's estimate of how high, from its skew.
+double ShotNoiseFloor(const Pixels& heights, const Size3& size) {
+  constexpr double kSigmas = 7;
+  constexpr double kShareNotHot = 0.995;
+  // The sums of the squares and the cubes of Smoothed's weights.
+  constexpr double kSquares = 9.0 / 64;
+  constexpr double kCubes = 25.0 / 1024;
+  Pixels sample = AmongDimNeighbours(heights, size);
+  const float highest = Quantile(sample, kShareNotHot);
+  const Eigen::ArrayXd noise =
+      Eigen::ArrayXf::Map(sample.data(), std::ssize(sample)).min(highest).cast<double>();
+  const double mean = noise.mean();
+  const double variance = kSquares * (noise - mean).square().mean();
+  const double skew = kCubes * (noise - mean).cube().mean();
+  if (skew <= 0) return 0;
+  return mean + kSigmas * std::sqrt(variance) + (kSigmas * kSigmas - 1) / 6 * skew / variance;
+}
+
 constexpr std::size_t kNobody = ~std::size_t{0};
 
 /// Claims the pixels around `top` down to half its height. If that reaches another's, it is no
@@ -144,10 +178,12 @@ std::vector<Peak> FindPeaks(const Device& device, const Image& frame, double box
         return std::isfinite(height) && std::abs(height) > kRounding * std::abs(ground) ? height
                                                                                         : 0;
       });
-  const std::vector<Peak> peaks =
-      PeaksOf(Smoothed(device, WithoutSpikes(heights, size), size), size);
+  std::vector<Peak> peaks = PeaksOf(Smoothed(device, WithoutSpikes(heights, size), size), size);
   // Where there is nothing else, single pixels are the spots.
-  return peaks.empty() ? PeaksOf(Smoothed(device, heights, size), size) : peaks;
+  if (peaks.empty()) return PeaksOf(Smoothed(device, heights, size), size);
+  const double floor = ShotNoiseFloor(heights, size);
+  std::erase_if(peaks, [&](const Peak& peak) { return peak.height <= floor; });
+  return peaks;
 }
 
 }  // namespace voxcl
