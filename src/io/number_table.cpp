@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <boost/tokenizer.hpp>
-
 #include <ranges>
 #include <regex>
 
@@ -16,20 +14,34 @@ namespace {
 using Cells = std::vector<std::string>;
 
 // A line has one kind of separator, so that a decimal comma is never taken for one.
-std::string SeparatorOf(const std::string& line) {
-  if (line.contains(';')) return ";";
-  if (line.contains('\t') && !line.contains(",\t")) return "\t";
-  return line.contains(',') ? "," : "";
+char SeparatorOf(const std::string& line) {
+  if (line.contains(';')) return ';';
+  if (line.contains('\t') && !line.contains(",\t")) return '\t';
+  return line.contains(',') ? ',' : ' ';
+}
+
+/// Quotes shield separators.
+Cells Separated(const std::string& line, char separator) {
+  Cells cells(1);
+  bool quoted = false;
+  for (const char letter : line) {
+    if (letter == '"') {
+      quoted = !quoted;
+    } else if (letter == separator && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += letter;
+    }
+  }
+  return cells;
 }
 
 Cells Split(const std::string& line) {
-  const std::string separator = SeparatorOf(line);
-  Cells cells = separator.empty() ? Words(line) : Cells();
-  if (!separator.empty()) {
-    const boost::tokenizer tokens(line, boost::escaped_list_separator<char>("", separator, "\""));
-    cells.assign(tokens.begin(), tokens.end());
-  }
-  for (std::string& cell : cells) boost::trim_if(cell, boost::is_any_of(" \t\""));
+  const char separator = SeparatorOf(line);
+  Cells cells = separator == ' ' ? Words(line) : Separated(line, separator);
+  for (std::string& cell : cells)
+    boost::trim_if(cell,
+                   [](char letter) { return letter == ' ' || letter == '\t' || letter == '"'; });
   // Spreadsheets pad rows with empty cells.
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
@@ -115,7 +127,8 @@ double NumberTable::Number(const Row& row, std::size_t column) const {
   const std::string& cell = row.cells.at(column);
   Require(!has_decimal_commas_ || !cell.contains('.'),
           "line {} has \"{:.40}\", but other numbers have a decimal comma", row.line, cell);
-  if (const auto number = ParseNumber(has_decimal_commas_ ? WithPoint(cell) : cell)) return *number;
+  if (const auto number = has_decimal_commas_ ? ParseNumber(WithPoint(cell)) : ParseNumber(cell))
+    return *number;
   Require(!ParseNumber(WithPoint(cell)),
           "line {} has \"{:.40}\", whose comma may mark decimals or thousands; use a decimal point",
           row.line, cell);

@@ -1,16 +1,21 @@
 #include "io/text_lines.h"
 
-#include <boost/algorithm/string.hpp>
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cmath>
 #include <fstream>
-#include <iterator>
 #include <sstream>
 
 #include "core/require.h"
 #include "io/require_good.h"
 
 namespace voxcl {
+namespace {
+
+bool IsSpace(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+}  // namespace
 
 std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -18,17 +23,19 @@ std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
   RequireGood(file);
   std::ostringstream contents;
   contents << file.rdbuf();
-  std::string whole = boost::replace_all_copy(contents.str(), "\r\n", "\n");
-  Require(!whole.contains('\0'), "it is not UTF-8 text");
-  if (whole.starts_with(kByteOrderMark)) whole.erase(0, kByteOrderMark.size());
+  std::string_view rest = contents.view();
+  Require(!rest.contains('\0'), "it is not UTF-8 text");
+  if (rest.starts_with(kByteOrderMark)) rest.remove_prefix(kByteOrderMark.size());
 
-  std::vector<std::string> texts;
-  boost::split(texts, whole, boost::is_any_of("\r\n"));
   std::vector<TextLine> lines;
-  for (std::size_t at = 0; at < texts.size(); ++at) {
-    boost::trim_right(texts[at]);
-    boost::trim_left_if(texts[at], boost::is_any_of(" "));
-    if (!texts[at].empty()) lines.push_back({at + 1, texts[at]});
+  for (std::size_t number = 1; !rest.empty(); ++number) {
+    const auto end = std::ranges::find_if(rest, [](char at) { return at == '\n' || at == '\r'; });
+    std::string text(rest.begin(), end);
+    rest = {end, rest.end()};
+    if (!rest.empty()) rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
+    boost::trim_right_if(text, IsSpace);
+    text.erase(0, text.find_first_not_of(' '));
+    if (!text.empty()) lines.push_back({number, std::move(text)});
   }
   return lines;
 }
@@ -57,8 +64,13 @@ std::vector<double> ParseNumbers(const std::vector<std::string>& words, std::siz
 }
 
 std::vector<std::string> Words(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
+  std::vector<std::string> words;
+  for (auto end = text.begin(); end != text.end();) {
+    const auto start = std::find_if_not(end, text.end(), IsSpace);
+    end = std::find_if(start, text.end(), IsSpace);
+    if (start != end) words.emplace_back(start, end);
+  }
+  return words;
 }
 
 }  // namespace voxcl
