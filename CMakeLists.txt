@@ -41,6 +41,11 @@ if(NOT MSVC)
                       $<$<BOOL:${VOXCL_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
+# ITK's modules name many libraries that go unused, and each slows every symbol's look-up at start.
+if(LINUX)
+  add_link_options(LINKER:--as-needed)
+endif()
+
 include(GenerateExportHeader)
 include(GNUInstallDirs)
 find_package(fmt REQUIRED)
