@@ -47,25 +47,27 @@ class Geometry:
         self.__setstate__((rows, None))
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._rows, self._vectors, *self._counts
+        return self._rows, self._vectors, *(self._counts or ())
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         """The views, then ASTRA's vectors and its counts of columns and rows, where known."""
         self._rows: Array = state[0]
         self._vectors: Array | None = state[1]
-        self._counts: tuple[int, ...] = state[2:]
+        self._counts: tuple[int, int] | None = state[2:] if len(state) == 4 else None
         self._rows.flags.writeable = False
         self._native = _core.Views(self._rows)
         self._frame = None if self._vectors is None else _core.VectorScan(self._vectors)
 
     @classmethod
-    def _of(cls, rows: Array, vectors: Array | None = None, *counts: int) -> Geometry:
+    def _of(
+        cls, rows: Array, vectors: Array | None = None, counts: tuple[int, int] | None = None
+    ) -> Geometry:
         geometry = cls.__new__(cls)
-        geometry.__setstate__((np.ascontiguousarray(rows), vectors, *counts))
+        geometry.__setstate__((np.ascontiguousarray(rows), vectors, *(counts or ())))
         return geometry
 
     def _with_views(self, rows: Array) -> Geometry:
-        return Geometry._of(rows, self._vectors, *self._counts)
+        return Geometry._of(rows, self._vectors, self._counts)
 
     @classmethod
     def circular(
@@ -100,8 +102,9 @@ class Geometry:
                 f"the geometry is {vectors.get('type')!r}, not 'cone_vec'; see astra.geom_2vec"
             )
         rows = rows_of(vectors["Vectors"], 12, "the vectors").copy()
-        counts = [vectors.get(name) for name in ("DetectorColCount", "DetectorRowCount")]
-        return cls._of(_core.VectorScan(rows).views().rows(), rows, *filter(None, counts))
+        columns, lines = vectors.get("DetectorColCount"), vectors.get("DetectorRowCount")
+        counts = (columns, lines) if columns and lines else None
+        return cls._of(_core.VectorScan(rows).views().rows(), rows, counts)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Writes RTK's geometry XML, whose gantry turns about y wherever ASTRA's vectors did."""
@@ -149,7 +152,7 @@ class Geometry:
         if self._frame is not None:
             if pixel_size is not None:
                 raise InvalidArgument("ASTRA's vectors give the pixel size already")
-            if len(self._counts) == 2 and self._counts != size[:2]:
+            if self._counts and self._counts != size[:2]:
                 raise InvalidArgument(
                     f"ASTRA's geometry has {self._counts[0]} columns and {self._counts[1]} rows, "
                     f"but the views have {size[0]} and {size[1]}"

@@ -8,11 +8,6 @@
 #include "core/arithmetic.h"
 
 namespace voxcl {
-namespace {
-
-std::size_t ItemsIn(const Size3& group) { return group[0] * group[1] * group[2]; }
-
-}  // namespace
 
 KernelLayout LayoutOf(const ImageFormat& format) {
   const Size3& size = format.grid.size;

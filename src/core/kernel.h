@@ -136,6 +136,8 @@ class Kernel {
   bool local_memory_fits_ = true;
 };
 
+inline std::size_t ItemsIn(const Size3& items) { return items[0] * items[1] * items[2]; }
+
 /// The work-items that Kernel::Launch queues for `items`.
 inline Size3 InWholeGroups(const Size3& items, const Size3& group) {
   return {RoundUp(items[0], group[0]), RoundUp(items[1], group[1]), RoundUp(items[2], group[2])};

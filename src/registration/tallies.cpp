@@ -13,14 +13,10 @@ constexpr std::size_t kMergedTallies = 16384;
 constexpr std::size_t kFinalTallies = 512;
 constexpr Size3 kMergeGroup{64, 1, 1};
 
-std::size_t Launched(const Size3& items, const Size3& group) {
-  return Region{{}, InWholeGroups(items, group)}.VoxelCount();
-}
-
 }  // namespace
 
 Demand Tallies::DemandOf(const Tuning& tuning, const Size3& size, std::size_t kept) {
-  const std::size_t count = Launched(SweepItems(tuning, size), SweepGroup(tuning));
+  const std::size_t count = ItemsIn(InWholeGroups(SweepItems(tuning, size), SweepGroup(tuning)));
   return Demand::Buffers(kept * count * sizeof(cl_float4)) +
          Demand::Buffers(kept * (count > kMergedTallies ? kMergedTallies : kFinalTallies) *
                          sizeof(cl_float4));
@@ -34,7 +30,7 @@ const Buffer& Tallies::Reserve(Room& room, std::size_t count) {
 }
 
 const Buffer& Tallies::For(const Kernel& kernel, const Size3& items, std::size_t kept) {
-  items_ = Launched(items, kernel.Group());
+  items_ = ItemsIn(InWholeGroups(items, kernel.Group()));
   kept_ = kept;
   return Reserve(stored_, items_ * kept_);
 }

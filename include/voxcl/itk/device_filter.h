@@ -41,6 +41,9 @@ class DeviceFilter : public TParent {
 
   void AllocateOutputs() override {
     TParent::AllocateOutputs();
+    if constexpr (requires { this->GetRunningInPlace(); }) {
+      if (this->GetRunningInPlace()) return;
+    }
     auto& pixels = *this->GetOutput()->GetPixelContainer();
     PrepareFilterOutput(pixels.GetBufferPointer(), pixels.Size() * sizeof pixels[0]);
   }
