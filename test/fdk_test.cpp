@@ -115,6 +115,20 @@ TEST_P(FdkTest, MatchesReferenceNearTheDetectorsResolution) {
   }
 }
 
+// So it has for a leaning column, whose anchors it finds for 256 voxels at a time. These columns
+// also pass beside the detector.
+TEST_P(FdkTest, MatchesReferenceNearTheResolutionOfATiltedDetector) {
+  const Device device = GetParam() == KernelStyle::kCpu ? Open({{"fdk_run", 512}}) : Open();
+  for (const auto& [tilt, roll] : {std::pair{0.0, 1.5}, {2.0, 0.0}, {-1.0, -7.5}, {1.0, 183.0}}) {
+    for (const double voxel : {0.58, 0.638, 0.7}) {
+      Scan scan{CircularScan({300, 470, 7, tilt, roll}, 11)};
+      scan.detector = Grid::Centred({67, 283, 1}, {1, 1, 1});
+      scan.volume = Grid::Centred({13, 307, 5}, {4, voxel, 4});
+      EXPECT_LT(ErrorAgainstReference(device, scan), kExact) << roll << " " << voxel;
+    }
+  }
+}
+
 // The CPU kernel has a loop for each range of drift across columns, and of span across rows.
 TEST_P(FdkTest, MatchesReferenceAtEveryDegreeOfTilt) {
   const Device device = Open();

@@ -19,9 +19,11 @@ TEST_P(SmallKernels, Fdk) {
     PixelType type;
     std::size_t rows = 9;
   };
-  // Upright, a row to a voxel, slanted, and with shadows too large for local memory or a window.
+  // Upright, a row to a voxel upright and leaning, slanted, and with shadows too large for local
+  // memory or a window.
   for (const Case& each : {Case{0, 1, FftEngine::kClFft, PixelType::kFloat32},
                            Case{0, 0.78, FftEngine::kClFft, PixelType::kFloat32, 23},
+                           Case{3, 0.78, FftEngine::kClFft, PixelType::kFloat32, 23},
                            Case{100, 1, FftEngine::kVkFft, PixelType::kInt16},
                            Case{0, 12, FftEngine::kClFft, PixelType::kUInt8}}) {
     const Device device = Open({{"fdk_batch_views", 2}, {"fdk_group_z", 4}, {"fdk_run", 16}});

@@ -5,13 +5,9 @@
 // LANES voxels read one short window of a few detector columns.
 
 #include "reconstruction/column_pair.cl"
+#include "reconstruction/tilted_column.cl"
 
 #define VECTORS (RUN / LANES)
-
-// The most columns between the first and last lane for which three columns suffice, and for which
-// windows beat gathering.
-#define MOST_LEAN 0.9f
-#define MOST_DRIFT 6
 
 // All lanes lie between the same two columns, which are blended before any rows are picked.
 INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow shadow, bool wide,
@@ -38,45 +34,6 @@ INLINE void AddUpright(global const float* view, ViewLayout layout, ColumnShadow
     sums[vector] += SampleWindow(pair, layout, shadow.first_v + y * step, wide);
 }
 
-// The lanes drift by less than a column, so three columns hold them all. There is no branch.
-INLINE float16 SampleLeaning(global const float* view, ViewLayout layout, float16 u, float16 v,
-                             bool wide) {
-  u = ClampToView(u, layout.first.x + 1, layout.last.x);
-  const WindowRows at = FindRows(v, layout);
-  const float nearest = RINT(u.s8);
-  global const float* middle = view + (int)nearest * layout.pitch.x;
-  float16 windows[3][4];
-#pragma unroll
-  for (int column = 0; column < 3; ++column) {
-    LoadWindow(middle + (column - 1) * layout.pitch.x, at, wide, windows[column]);
-  }
-  const float16 offset = u - nearest;
-  float16 rows[2];
-#pragma unroll
-  for (int row = 0; row < 2; ++row) {
-    const float16 centre = Pick(windows[1], wide, at.rows + row);
-    const float16 beside =
-        offset < 0 ? Pick(windows[0], wide, at.rows + row) : Pick(windows[2], wide, at.rows + row);
-    rows[row] = centre + fabs(offset) * (beside - centre);
-  }
-  return rows[0] + at.fraction * (rows[1] - rows[0]);
-}
-
-// The lanes drift across a few columns. Each column counts for a lane by its nearness.
-INLINE float16 SampleDrifting(global const float* view, ViewLayout layout, float16 u, float16 v,
-                              bool wide) {
-  u = ClampToView(u, layout.first.x, layout.last.x);
-  const WindowRows at = FindRows(v, layout);
-  const int last = (int)FLOOR(LARGER(u.s0, u.sf)) + 1;
-  float16 sum = 0;
-  for (int column = (int)FLOOR(SMALLER(u.s0, u.sf)); column <= last; ++column) {
-    float16 window[4];
-    LoadWindow(view + column * layout.pitch.x, at, wide, window);
-    sum += LARGER(1.0f - fabs(u - (float)column), 0.0f) * Interpolate(window, wide, at);
-  }
-  return sum;
-}
-
 // A bound on the pixels along u and v between the first and last lane of any vector of a tile.
 // It is infinite if lanes past the volume's end reach the source.
 INLINE float2 LaneSpan(Matrix matrix, float3 first, int columns, int vectors) {
@@ -93,28 +50,6 @@ INLINE float2 LaneSpan(Matrix matrix, float3 first, int columns, int vectors) {
   }
   depth += w.y * (w.y > 0 ? first.y : first.y + vectors * LANES);
   return depth > 0 ? slope * ((LANES - 1) / (depth * depth)) : (float2)INFINITY;
-}
-
-#define ADD_SAMPLES(sample)                                            \
-  for (int vector = 0; vector < vectors; ++vector, y += LANES) {       \
-    const VoxelShadow at = ShadowOfVoxel(matrix, first.x, y, first.z); \
-    sums[vector] += at.magnification * at.magnification * (sample);    \
-  }
-
-INLINE void AddTilted(global const float* view, ViewLayout layout, Matrix matrix, float3 first,
-                      float2 span, int vectors, float16 sums[VECTORS]) {
-  float16 y = first.y + convert_float16(LANE_NUMBERS);
-  if (!(span.x <= MOST_DRIFT && span.y <= WIDE_SPAN)) {
-    ADD_SAMPLES(SampleView(view, layout, at.u, at.v))
-  } else if (span.x <= MOST_LEAN && span.y <= NARROW_SPAN) {
-    ADD_SAMPLES(SampleLeaning(view, layout, at.u, at.v, false))
-  } else if (span.x <= MOST_LEAN) {
-    ADD_SAMPLES(SampleLeaning(view, layout, at.u, at.v, true))
-  } else if (span.y <= NARROW_SPAN) {
-    ADD_SAMPLES(SampleDrifting(view, layout, at.u, at.v, false))
-  } else {
-    ADD_SAMPLES(SampleDrifting(view, layout, at.u, at.v, true))
-  }
 }
 
 INLINE void AddView(global const float* view, ViewLayout layout, Matrix matrix, float3 first,

@@ -11,8 +11,8 @@ typedef struct {
 } ColumnPair;
 
 INLINE float8 EightRows(ColumnPair pair, int first) {
-  return pair.left_weight * vload8(0, pair.left + first) +
-         pair.right_weight * vload8(0, pair.right + first);
+  return pair.left_weight * LoadEight(pair.left + first) +
+         pair.right_weight * LoadEight(pair.right + first);
 }
 
 INLINE float16 SampleWindow(ColumnPair pair, ViewLayout layout, float16 v, bool wide) {

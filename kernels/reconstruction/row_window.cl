@@ -14,6 +14,16 @@
 #define IN_HALVES 0
 #endif
 
+// PoCL takes overlapping calls of vload8 apart, to load each value once, which is far slower.
+INLINE float8 LoadEight(global const float* from) {
+#if IN_HALVES
+  typedef float8 __attribute__((aligned(sizeof(float)))) Unaligned;
+  return *(global const Unaligned*)from;
+#else
+  return vload8(0, from);
+#endif
+}
+
 #if IN_HALVES
 INLINE float8 PickOfEight(float8 values, int8 rows) {
   return __builtin_ia32_permvarsf256(values, rows);
