@@ -3,7 +3,6 @@
 #include <voxcl/scan_survey.h>
 
 #include <algorithm>
-
 #include <cmath>
 #include <future>
 
@@ -15,6 +14,7 @@
 #include "io/inspect.h"
 #include "io/stored_views.h"
 #include "io/view_edits.h"
+#include "measure/frames.h"
 
 namespace voxcl {
 namespace fs = std::filesystem;
@@ -151,11 +151,7 @@ Image ProjectionFiles::Mean() const {
   Grid grid = format_.grid;
   grid.size[2] = 1;
   std::vector<double> sums(grid.VoxelCount());
-  ForEach([&](const ImageView& views) {
-    const Image values = ToFloat(views);
-    for (std::size_t at = 0; at < views.format.grid.VoxelCount(); ++at)
-      sums[at % sums.size()] += values.Data<float>()[at];
-  });
+  ForEach([&](const ImageView& views) { AddFrames(views, sums.data()); });
   Image mean({grid});
   std::ranges::transform(sums, mean.Data<float>(), [&](double sum) {
     return static_cast<float>(sum / static_cast<double>(format_.grid.size[2]));

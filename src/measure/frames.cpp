@@ -59,24 +59,27 @@ void RequireFrames(const ImageFormat& frames, const CentroidOptions& options) {
           size[1]);
 }
 
-Image MeanFrame(const ImageView& stack) {
-  const ImageFormat& format = stack.format;
-  const Size3& size = format.grid.size;
-  Image mean({Grid{{size[0], size[1], 1}}, PixelType::kFloat64});
-  std::fill_n(mean.Data<double>(), size[0] * size[1], 0);
-  WithPixel(format.type, [&](auto pixel) {
+void AddFrames(const ImageView& stack, double* sums) {
+  const Size3& size = stack.format.grid.size;
+  WithPixel(stack.format.type, [&](auto pixel) {
     for (std::size_t row = 0; row < size[1] * size[2]; ++row) {
       const std::size_t y = row % size[1];
-      const std::size_t start = row / size[1] * format.SlicePitch() + y * format.RowPitch();
       const auto* values = reinterpret_cast<const decltype(pixel)*>(
-          static_cast<const std::byte*>(stack.data) + start);
-      double* sums = mean.Data<double>() + y * size[0];
-      std::transform(sums, sums + size[0], values, sums, std::plus<double>());
+          static_cast<const std::byte*>(stack.data) + stack.format.Offset({0, y, row / size[1]}));
+      double* to = sums + y * size[0];
+      std::transform(to, to + size[0], values, to, std::plus<double>());
     }
   });
+}
+
+Image MeanFrame(const ImageView& stack) {
+  const Size3& size = stack.format.grid.size;
+  Image mean({Grid{{size[0], size[1], 1}}, PixelType::kFloat64});
+  std::fill_n(mean.Data<double>(), size[0] * size[1], 0);
+  AddFrames(stack, mean.Data<double>());
   std::for_each_n(mean.Data<double>(), size[0] * size[1],
                   [&](double& sum) { sum /= static_cast<double>(size[2]); });
-  return TraitsOf(format.type).IsWide() ? std::move(mean) : ToFloat(mean);
+  return TraitsOf(stack.format.type).IsWide() ? std::move(mean) : ToFloat(mean);
 }
 
 }  // namespace voxcl
