@@ -233,6 +233,14 @@ TEST(FindSpots, IsNotMisledByHotPixelsOrUnevenLight) {
               ElementsAre(PixelPoint{10, 9}, PixelPoint{40, 9}));
 }
 
+TEST(FindSpots, TakesNoHotPixelOfASmallFrameForItsNoise) {
+  const ImageFormat format{{{31, 23, 1}}};
+  std::vector<double> values = Values(SpotFrame(format, {{15, 11}}, 1.5, 100, 10));
+  for (const std::size_t hot : {33, 58, 94, 121, 590, 616, 655, 678}) values[hot] = 65535;
+  EXPECT_THAT(FindSpots(Device(), FromValues(format, values), {4}).positions,
+              ElementsAre(Pointwise(DoubleNear(0.01), PixelPoint{15, 11})));
+}
+
 TEST(FindSpots, TakesNoClumpOfStrayPhotonsForASpot) {
   const Device device;
   const ImageFormat format{{{211, 173, 1}}};

@@ -101,12 +101,15 @@ Pixels AmongDimNeighbours(const Pixels& heights, const Size3& size) {
 // and Fisher's estimate of how high, from its skew.
 double ShotNoiseFloor(const Pixels& heights, const Size3& size) {
   constexpr double kSigmas = 7;
-  constexpr double kShareNotHot = 0.995;
+  // The highest values may be hot pixels: a share, and a few more that matter in a small frame.
+  constexpr double kHotShare = 0.005;
+  constexpr double kHotCount = 32;
   // The sums of the squares and the cubes of Smoothed's weights.
   constexpr double kSquares = 9.0 / 64;
   constexpr double kCubes = 25.0 / 1024;
   Pixels sample = AmongDimNeighbours(heights, size);
-  const float highest = Quantile(sample, kShareNotHot);
+  const double hot = kHotShare + kHotCount / static_cast<double>(sample.size());
+  const float highest = Quantile(sample, std::max(1 - hot, 0.0));
   const Eigen::ArrayXd noise =
       Eigen::ArrayXf::Map(sample.data(), std::ssize(sample)).min(highest).cast<double>();
   const double mean = noise.mean();
