@@ -54,16 +54,18 @@ typedef struct {
 } Anchors;
 
 #define NEAR_END INT_MIN
+#define ANCHORED_LANES 8
 
 // Anchors beside the view move onto its border, where all three columns are zero.
 INLINE void FindAnchors(ViewLayout layout, VoxelShadow middle, Anchors* anchors) {
   const float16 u = RINT(ClampToView(middle.u, layout.first.x + 1, layout.last.x));
-  const float16 v = RINT(ClampToView(middle.v - 3.5f, layout.first.y, layout.last.y));
+  const float16 first_v = middle.v - (ANCHORED_LANES - 1) / 2.0f;
+  const float16 v = RINT(ClampToView(first_v, layout.first.y, layout.last.y));
   const int16 row = convert_int16(v), offset = convert_int16(u) * layout.pitch.x + row;
   STORE(u, anchors->u);
   STORE(v, anchors->v);
-  STORE((row > layout.first.y) & (row + 8 <= layout.last.y) ? offset : (int16)NEAR_END,
-        anchors->offset);
+  const int16 clear = (row > layout.first.y) & (row + ANCHORED_LANES <= layout.last.y);
+  STORE(clear ? offset : (int16)NEAR_END, anchors->offset);
 }
 
 // `offset` is from -1 to 1.
