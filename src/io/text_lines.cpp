@@ -29,9 +29,9 @@ std::vector<TextLine> ReadLines(const std::filesystem::path& path) {
 
   std::vector<TextLine> lines;
   for (std::size_t number = 1; !rest.empty(); ++number) {
-    const auto end = std::ranges::find_if(rest, [](char at) { return at == '\n' || at == '\r'; });
-    std::string text(rest.begin(), end);
-    rest = {end, rest.end()};
+    const auto ends_line = [](char letter) { return letter == '\n' || letter == '\r'; };
+    std::string text(rest.begin(), std::ranges::find_if(rest, ends_line));
+    rest.remove_prefix(text.size());
     if (!rest.empty()) rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
     boost::trim_right_if(text, IsSpace);
     text.erase(0, text.find_first_not_of(' '));
